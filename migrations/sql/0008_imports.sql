@@ -1,0 +1,1 @@
+-- What an import remembers, so that it can resume and makes no duplicates.

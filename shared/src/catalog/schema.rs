@@ -1,0 +1,83 @@
+//! Input schemas in the plain subset of JSON Schema that every MCP client accepts.
+//!
+//! A field can carry two marks of our own, through `#[schemars(extend(…))]`:
+//! - `"x-aliases" = ["other"]`: names under which the argument is accepted too.
+//! - `"x-rare" = true`: accepted everywhere, but left out of the tool lists that have a token budget.
+
+use schemars::generate::SchemaSettings;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::{Map, Value, json};
+
+use super::Effect;
+
+pub const ALIASES: &str = "x-aliases";
+pub const RARE: &str = "x-rare";
+pub const REQUEST_ID: &str = "requestId";
+
+pub(super) fn for_input(generate: fn(&mut SchemaGenerator) -> Schema, effect: Effect) -> Value {
+    let mut generator =
+        SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true).into_generator();
+    let mut schema = generate(&mut generator).to_value();
+    if schema.get("properties").is_none() {
+        schema["properties"] = json!({});
+    }
+    if effect == Effect::Create {
+        schema["properties"][REQUEST_ID] =
+            json!({ "type": "string", "maxLength": 200, "description": "Makes a retry safe" });
+    }
+    visit(&mut schema, &mut simplify);
+    schema
+}
+
+/// The schema as clients are shown it: without our marks, and if `brief`, without rare arguments or sizes.
+pub fn published(schema: &Value, brief: bool) -> Map<String, Value> {
+    let mut schema = schema.clone();
+    visit(&mut schema, &mut |node| {
+        if let Some(Value::Object(properties)) = node.get_mut("properties") {
+            properties.retain(|_, property| !(brief && property.get(RARE).is_some()));
+        }
+        let sizes = ["minLength", "maxLength", "minItems", "maxItems", "format"];
+        node.retain(|key, _| !key.starts_with("x-") && !(brief && sizes.contains(&key.as_str())));
+    });
+    let Value::Object(mut root) = schema else { return Map::new() };
+    root.shift_remove("description");
+    root
+}
+
+fn visit(schema: &mut Value, change: &mut impl FnMut(&mut Map<String, Value>)) {
+    if schema.is_boolean() {
+        *schema = json!({});
+    }
+    let Some(node) = schema.as_object_mut() else { return };
+    change(node);
+    for (keyword, child) in node {
+        match (keyword.as_str(), child) {
+            ("properties", Value::Object(properties)) => {
+                properties.values_mut().for_each(|child| visit(child, change))
+            }
+            ("items" | "additionalProperties", child) => visit(child, change),
+            _ => {}
+        }
+    }
+}
+
+/// Optional means "may be left out", so null needs no mention; the dispatcher reads it as absent.
+fn simplify(node: &mut Map<String, Value>) {
+    if let Some(Value::Array(types)) = node.get("type") {
+        let only = types.iter().find(|name| *name != "null").cloned().unwrap_or_default();
+        node.insert("type".to_owned(), only);
+    }
+    if let Some(Value::Array(values)) = node.get_mut("enum") {
+        values.retain(|value| !value.is_null());
+    }
+    if let Some(Value::String(description)) = node.get_mut("description") {
+        *description = description.replace('\n', " ");
+    }
+    node.retain(|keyword, value| match keyword.as_str() {
+        "title" => false,
+        "format" => value == "date-time",
+        "additionalProperties" => value.is_object(),
+        "default" => ![json!(null), json!(false), json!([]), json!({}), json!("")].contains(value),
+        _ => true,
+    });
+}

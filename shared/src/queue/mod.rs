@@ -1,0 +1,5 @@
+//! The lease queue.
+
+mod recover;
+
+pub(crate) use recover::reap;

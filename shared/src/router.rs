@@ -1,0 +1,40 @@
+//! Every route, behind the checks that all requests pass.
+
+use axum::Router;
+use axum::extract::{Request, State};
+use axum::middleware::{Next, from_fn_with_state};
+use axum::response::Response;
+use axum::routing::get;
+
+use crate::site::{self, Site};
+use crate::{App, Code, Result, mcp, oauth, web};
+
+impl App {
+    /// The whole application. A host adds [`crate::PeerAddress`] to each request that it passes in.
+    pub fn router(&self) -> Router {
+        Router::new()
+            .merge(mcp::routes())
+            .merge(oauth::routes())
+            .merge(web::routes())
+            .fallback(async || Code::NotFound.because("Nothing is served at this path. MCP is at /mcp."))
+            .layer(from_fn_with_state(self.clone(), admit))
+            // Probes come by whatever address the orchestrator knows, so this one skips the Host check.
+            .route("/healthz", get(async || "ok"))
+            .with_state(self.clone())
+    }
+}
+
+async fn admit(State(app): State<App>, mut request: Request, next: Next) -> Result<Response> {
+    let site = Site::of(&app.settings, &request)?;
+    let cors = site::check_origin(&app.settings, &site, &request)?;
+    if let Some(preflight) = cors.as_ref().and_then(|cors| cors.preflight(&request)) {
+        return Ok(preflight);
+    }
+    app.prepare().await?;
+    request.extensions_mut().insert(site);
+    let mut response = next.run(request).await;
+    if let Some(cors) = cors {
+        cors.allow(&mut response);
+    }
+    Ok(response)
+}

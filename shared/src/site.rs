@@ -1,0 +1,100 @@
+//! Who a request is for and where it comes from: the Host and Origin checks, and CORS.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
+use http::{HeaderValue, Method, StatusCode, header};
+use url::Url;
+
+use crate::{Code, Result, Settings, net};
+
+/// The address that a request arrived from, as the host saw it.
+#[derive(Clone, Copy, Debug)]
+pub struct PeerAddress(pub IpAddr);
+
+/// The origin under which users reach this server, with no trailing slash. Every request carries it.
+#[derive(Clone, Debug)]
+pub struct Site(Arc<str>);
+
+impl Site {
+    /// Refuses any host but the public one and loopback, which is what stops DNS rebinding.
+    pub(crate) fn of(settings: &Settings, request: &Request) -> Result<Self> {
+        let host = called_host(request);
+        let called = Url::parse(&format!("http://{host}")).ok();
+        let public = settings.public_url.as_ref();
+        let ours = called.as_ref().filter(|url| {
+            url.host().is_some_and(|host| net::is_loopback(&host) || Some(host) == public.and_then(Url::host))
+        });
+        let called = ours.ok_or_else(|| {
+            Code::PermissionDenied.because(format!(
+                "This server does not answer to the host {host:?}. Set TASKYARD_PUBLIC_URL to its address."
+            ))
+        })?;
+        Ok(Self::from(public.unwrap_or(called)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub fn url(&self, path: impl std::fmt::Display) -> String {
+        format!("{}{path}", self.0)
+    }
+}
+
+impl From<&Url> for Site {
+    fn from(url: &Url) -> Self {
+        Self(url.origin().ascii_serialization().into())
+    }
+}
+
+fn called_host(request: &Request) -> &str {
+    let header = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
+    header.or_else(|| request.uri().authority().map(|authority| authority.as_str())).unwrap_or_default()
+}
+
+/// Leave for another origin to read responses. It never covers cookies.
+pub(crate) struct Cors(HeaderValue);
+
+pub(crate) fn check_origin(settings: &Settings, site: &Site, request: &Request) -> Result<Option<Cors>> {
+    let Some(header) = request.headers().get(header::ORIGIN) else { return Ok(None) };
+    let origin = header.to_str().unwrap_or_default();
+    let own = origin == site.as_str()
+        || (origin.strip_prefix("http://") == Some(called_host(request))
+            && Url::parse(origin).is_ok_and(|url| url.host().is_some_and(|host| net::is_loopback(&host))));
+    if own || settings.allowed_origins.iter().any(|allowed| allowed == origin) {
+        return Ok(Some(Cors(header.clone())));
+    }
+    Err(Code::PermissionDenied.because(format!(
+        "The origin {origin:?} may not call this server. TASKYARD_ALLOWED_ORIGINS lists those that may."
+    )))
+}
+
+impl Cors {
+    pub(crate) fn preflight(&self, request: &Request) -> Option<Response> {
+        if request.method() != Method::OPTIONS {
+            return None;
+        }
+        let allowed = [
+            (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST, PUT, PATCH, DELETE"),
+            (header::ACCESS_CONTROL_MAX_AGE, "86400"),
+        ];
+        let mut response = (StatusCode::NO_CONTENT, allowed).into_response();
+        if let Some(wanted) = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS) {
+            response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_HEADERS, wanted.clone());
+        }
+        self.allow(&mut response);
+        Some(response)
+    }
+
+    pub(crate) fn allow(&self, response: &mut Response) {
+        const EXPOSED: &str =
+            "WWW-Authenticate, Retry-After, X-RateLimit-Limit, X-RateLimit-Remaining, X-RateLimit-Reset";
+        let headers = response.headers_mut();
+        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, self.0.clone());
+        headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, HeaderValue::from_static(EXPOSED));
+        headers.append(header::VARY, HeaderValue::from_static("Origin"));
+    }
+}
