@@ -32,6 +32,7 @@ pub use error::{Code, Error, ErrorBody, Result};
 pub use settings::Settings;
 pub use site::{PeerAddress, Site};
 pub use time::Timestamp;
+pub use web::WebSocketMessages;
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

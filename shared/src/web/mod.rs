@@ -1,9 +1,16 @@
 //! All that people and programs reach outside MCP: pages, REST and live streams.
 
+mod assets;
+mod document;
+mod socket;
+
 use axum::Router;
+use axum::routing::get;
+pub(crate) use document::Document;
+pub use socket::WebSocketMessages;
 
 use crate::App;
 
 pub(crate) fn routes() -> Router<App> {
-    Router::new()
+    Router::new().route("/assets/{version}/{name}", get(assets::serve))
 }
