@@ -1,0 +1,74 @@
+//! The directory that holds a server's database and its admin key.
+
+use std::fs::{self, DirBuilder, File, TryLockError};
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use rand::distr::{Alphanumeric, SampleString};
+
+#[derive(Clone, Debug)]
+pub struct DataDir(PathBuf);
+
+impl DataDir {
+    /// The given directory, or `taskyard` among the user's application data.
+    pub fn locate(given: Option<PathBuf>) -> Result<Self> {
+        let path = given.or_else(|| Some(dirs::data_local_dir()?.join("taskyard")));
+        path.map(Self).context("This user has no home directory. Give --data-dir.")
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    pub fn database(&self) -> PathBuf {
+        self.0.join("taskyard.db")
+    }
+
+    pub fn admin_key_file(&self) -> PathBuf {
+        self.0.join("admin.key")
+    }
+
+    /// Makes the directory if it is missing, and keeps other servers out until the file is dropped.
+    pub fn lock(&self) -> Result<File> {
+        let mut directory = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);
+        let file =
+            directory.recursive(true).create(&self.0).and_then(|()| create_private(&self.0.join("lock")));
+        let file = file.with_context(|| format!("Cannot use the data directory {}", self.0.display()))?;
+        match file.try_lock() {
+            Ok(()) => Ok(file),
+            Err(TryLockError::WouldBlock) => {
+                bail!("Another Taskyard is using {}. Stop it, or give another --data-dir.", self.0.display())
+            }
+            Err(TryLockError::Error(cause)) => Err(cause).context("Cannot lock the data directory"),
+        }
+    }
+
+    /// The admin key that an earlier start made, if any.
+    pub fn admin_key(&self) -> Result<Option<String>> {
+        let path = self.admin_key_file();
+        match fs::read_to_string(&path) {
+            Ok(text) => Ok(Some(text.trim().to_owned()).filter(|key| !key.is_empty())),
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            Err(cause) => Err(cause).with_context(|| format!("Cannot read {}", path.display())),
+        }
+    }
+
+    pub fn make_admin_key(&self) -> Result<String> {
+        let (path, key) = (self.admin_key_file(), Alphanumeric.sample_string(&mut rand::rng(), 43));
+        create_private(&path)
+            .and_then(|mut file| writeln!(file, "{key}").and_then(|()| file.sync_all()))
+            .with_context(|| format!("Cannot write {}", path.display()))?;
+        Ok(key)
+    }
+}
+
+/// An empty file that only its owner can read.
+pub fn create_private(path: &Path) -> std::io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create(true).truncate(true).open(path)
+}

@@ -1,0 +1,76 @@
+//! `taskyard serve`: start, say how to connect, serve until told to stop.
+
+mod connections;
+mod deadline;
+mod logging;
+mod options;
+mod websocket;
+mod welcome;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use taskyard_core::access::ADMIN_KEY;
+use taskyard_core::{App, Settings};
+use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
+
+pub use self::connections::serve;
+pub use self::options::Options;
+use crate::data_dir::DataDir;
+use crate::ports;
+
+pub async fn run(options: Options) -> Result<()> {
+    let address = options.address();
+    let data_dir = DataDir::locate(options.data_dir)?;
+    let mut values = options.settings.0;
+    let _lock = data_dir.lock()?;
+    let key_is_ours = values.get(ADMIN_KEY.name).is_none_or(|key| key.trim().is_empty());
+    if key_is_ours {
+        values.insert(ADMIN_KEY.name, data_dir.admin_key()?.map_or_else(|| data_dir.make_admin_key(), Ok)?);
+    }
+    let settings = Settings::read(&|name| values.get(name).cloned())?;
+    logging::start(settings.log_level, options.log_format);
+
+    let shutdown = shutdown_on_signal()?;
+    let listener = TcpListener::bind(address).await.with_context(|| format!("Cannot listen on {address}"))?;
+    let app = App::new(ports::open(&settings, &data_dir, &shutdown)?, settings);
+    app.prepare().await?;
+    welcome::print(&app, listener.local_addr()?, &data_dir, key_is_ours).await?;
+
+    tokio::join!(serve(listener, &app, &shutdown), shutdown.run_until_cancelled(maintain(&app)));
+    tracing::info!("stopped");
+    Ok(())
+}
+
+/// Runs the chores at the start of every minute, as a cron trigger does on the Worker.
+async fn maintain(app: &App) {
+    const MINUTE: i64 = 60_000;
+    loop {
+        let rest_of_minute = MINUTE - app.now().millis().rem_euclid(MINUTE);
+        tokio::time::sleep(Duration::from_millis(rest_of_minute.unsigned_abs())).await;
+        if let Err(error) = app.maintain().await {
+            tracing::warn!(%error, "the chores failed, and will run again in a minute");
+        }
+    }
+}
+
+fn shutdown_on_signal() -> Result<CancellationToken> {
+    #[cfg(unix)]
+    let (mut interrupt, mut terminate) = {
+        use tokio::signal::unix::{SignalKind, signal};
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?)
+    };
+    #[cfg(windows)]
+    let (mut interrupt, mut terminate) =
+        (tokio::signal::windows::ctrl_c()?, tokio::signal::windows::ctrl_shutdown()?);
+
+    let shutdown = CancellationToken::new();
+    let trigger = shutdown.clone();
+    tokio::spawn(async move {
+        tokio::select! { _ = interrupt.recv() => {}, _ = terminate.recv() => {} }
+        tracing::info!("stopping: finishing the calls in progress");
+        trigger.cancel();
+    });
+    Ok(shutdown)
+}
