@@ -20,7 +20,9 @@ pub(crate) struct Document {
 
 impl Document {
     pub(super) fn new(title: &str, body: Markup) -> Self {
-        Self { title: format!("{title} · Taskyard"), body, status: StatusCode::OK, policy: POLICY.to_owned() }
+        Self {
+            title: format!("{title} · Taskyard"), body, status: StatusCode::OK, policy: POLICY.to_owned()
+        }
     }
 
     /// One panel under its title, with no navigation and no script: for sign-in, consent and errors.
