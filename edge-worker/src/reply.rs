@@ -18,7 +18,11 @@ use crate::ports::js_headers;
 /// Tells a WebSocket's client to connect again.
 const SERVICE_RESTART: u16 = 1012;
 
-pub async fn send(response: Response, invocation: Rc<Invocation>, hangup: Events) -> Result<worker::Response> {
+pub async fn send(
+    response: Response,
+    invocation: Rc<Invocation>,
+    hangup: Events,
+) -> Result<worker::Response> {
     if response.body().size_hint().exact().is_some() {
         return whole(response).await;
     }

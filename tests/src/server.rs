@@ -118,6 +118,7 @@ fn launch(
     } else {
         command = tool("node", "node");
         command.arg("tests/support/workerd.js").arg(worker_build()).env("TMPDIR", data_dir);
+        command.env("WRANGLER_LOG_PATH", data_dir);
     }
     command.env("TASKYARD_LISTEN", listen).env("TASKYARD_DATA_DIR", data_dir).envs(settings);
     let mut process = Process::spawn(&mut command);

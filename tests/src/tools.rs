@@ -44,10 +44,10 @@ pub fn tool(needs: &'static str, program: &str) -> Command {
     command
 }
 
-/// The directory of the built Worker: optimised only when the harness is.
+/// The directory of the built Worker: the deployed build in a release harness or with `TASKYARD_TEST_OPTIMISED`.
 pub(crate) fn worker_build() -> &'static Path {
     static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
-        let quick = cfg!(debug_assertions);
+        let quick = cfg!(debug_assertions) && std::env::var_os("TASKYARD_TEST_OPTIMISED").is_none();
         output_of(tool("node", "edge-worker/compile").args(quick.then_some("--quick")));
         root().join(if quick { "target/quick-worker" } else { "edge-worker/build" })
     });
