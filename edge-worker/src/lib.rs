@@ -1,6 +1,7 @@
 //! Taskyard as a Cloudflare Worker: the core's ports on the Workers runtime, over a remote libSQL database.
 
 mod events;
+mod headers;
 mod hub;
 mod invocation;
 mod isolate;
@@ -13,7 +14,7 @@ use futures::future::{Either, select};
 use futures::{StreamExt, pin_mut};
 use taskyard_core::PeerAddress;
 use tower::ServiceExt;
-use worker::{Context, Env, Response, ScheduleContext, ScheduledEvent, event, web_sys};
+use worker::{Body, Context, Env, Headers, Response, ScheduleContext, ScheduledEvent, event, web_sys};
 
 use self::events::Events;
 use self::invocation::{Invocation, Keeper};
@@ -25,14 +26,8 @@ async fn fetch(request: web_sys::Request, env: Env, context: Context) -> worker:
         Err(error) => return reply::whole(error.into_response()).await,
     };
     let mut hangup = Events::of(&request.signal(), &["abort"])?;
-    let mut request = worker::request_from_wasm(request)?;
-    let peer = request.headers().get("cf-connecting-ip").and_then(|value| value.to_str().ok()?.parse().ok());
-    if let Some(address) = peer {
-        request.extensions_mut().insert(PeerAddress(address));
-    }
-
     let invocation = Invocation::new(app, env, Keeper::Request(context));
-    let answer = invocation.run(router.oneshot(request));
+    let answer = invocation.run(router.oneshot(for_core(&request)?));
     pin_mut!(answer);
     // Dropping the call of a client that has gone is what keeps a task from being handed to it.
     match select(answer, hangup.next()).await {
@@ -50,4 +45,17 @@ async fn scheduled(_: ScheduledEvent, env: Env, context: ScheduleContext) {
         }
     };
     Invocation::new(app.clone(), env, Keeper::Cron(context)).run(chores).await;
+}
+
+fn for_core(request: &web_sys::Request) -> worker::Result<http::Request<Body>> {
+    let headers = headers::from_js(&Headers(request.headers()));
+    let peer = headers.get("cf-connecting-ip").and_then(|value| value.to_str().ok()?.parse().ok());
+    let body = request.body().map_or_else(Body::empty, Body::new);
+    let mut request =
+        http::Request::builder().method(request.method().as_str()).uri(request.url()).body(body)?;
+    *request.headers_mut() = headers;
+    if let Some(address) = peer {
+        request.extensions_mut().insert(PeerAddress(address));
+    }
+    Ok(request)
 }

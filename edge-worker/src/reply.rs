@@ -12,8 +12,8 @@ use worker::wasm_bindgen_futures::spawn_local;
 use worker::{ResponseBuilder, Result, WebSocketPair};
 
 use crate::events::Events;
+use crate::headers;
 use crate::invocation::Invocation;
-use crate::ports::js_headers;
 
 /// Tells a WebSocket's client to connect again.
 const SERVICE_RESTART: u16 = 1012;
@@ -44,7 +44,7 @@ pub async fn whole(response: Response) -> Result<worker::Response> {
 }
 
 fn start(head: &Parts) -> Result<ResponseBuilder> {
-    Ok(ResponseBuilder::new().with_status(head.status.as_u16()).with_headers(js_headers(&head.headers)?))
+    Ok(ResponseBuilder::new().with_status(head.status.as_u16()).with_headers(headers::to_js(&head.headers)?))
 }
 
 fn websocket(chunks: impl Stream<Item = Result<Bytes>> + Unpin + 'static) -> Result<worker::Response> {

@@ -10,9 +10,10 @@ use taskyard_core::net;
 use taskyard_core::ports::{Clock, Http, HttpError, HttpRules};
 use worker::js_sys::Uint8Array;
 use worker::send::SendFuture;
-use worker::{AbortController, AbortSignal, Fetch, Headers, RequestInit, RequestRedirect, Url};
+use worker::{AbortController, AbortSignal, Body, Fetch, RequestInit, RequestRedirect, ResponseBody, Url};
 
 use super::Runtime;
+use crate::headers;
 use crate::invocation::Invocation;
 
 #[async_trait]
@@ -49,12 +50,15 @@ async fn exchange(
 ) -> Result<http::Response<Bytes>, HttpError> {
     let mut init = RequestInit::new();
     init.with_method(request.method().to_string().into())
-        .with_headers(js_headers(request.headers()).map_err(failed)?)
+        .with_headers(headers::to_js(request.headers()).map_err(failed)?)
         .with_redirect(RequestRedirect::Manual)
         .with_body((!request.body().is_empty()).then(|| Uint8Array::from(&request.body()[..]).into()));
     let fetch = Fetch::Request(worker::Request::new_with_init(url.as_str(), &init).map_err(failed)?);
     let answer = fetch.send_with_signal(&signal).await.map_err(failed)?;
-    let (head, mut chunks) = worker::response_from_wasm(answer.into()).map_err(failed)?.into_parts();
+    let mut chunks = match answer.body() {
+        ResponseBody::Stream(stream) => Body::new(stream.clone()),
+        _ => Body::empty(),
+    };
     let mut body = Vec::new();
     while let Some(chunk) = chunks.try_next().await.map_err(failed)? {
         if body.len() + chunk.len() > max_bytes {
@@ -62,15 +66,10 @@ async fn exchange(
         }
         body.extend_from_slice(&chunk);
     }
-    Ok(http::Response::from_parts(head, body.into()))
-}
-
-pub fn js_headers(map: &http::HeaderMap) -> worker::Result<Headers> {
-    let headers = Headers::new();
-    for (name, value) in map {
-        headers.append(name.as_str(), &String::from_utf8_lossy(value.as_bytes()))?;
-    }
-    Ok(headers)
+    let mut response =
+        http::Response::builder().status(answer.status_code()).body(body.into()).map_err(failed)?;
+    *response.headers_mut() = headers::from_js(answer.headers());
+    Ok(response)
 }
 
 fn failed(cause: impl ToString) -> HttpError {

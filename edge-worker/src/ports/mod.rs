@@ -10,8 +10,6 @@ use taskyard_core::db::RemoteDatabase;
 use taskyard_core::ports::Ports;
 use taskyard_core::settings::DatabaseSettings;
 
-pub use self::http::js_headers;
-
 /// Stands for the runtime in every port. What belongs to one request is in its `Invocation`.
 struct Runtime;
 
