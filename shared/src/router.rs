@@ -7,7 +7,7 @@ use axum::response::Response;
 use axum::routing::get;
 
 use crate::site::{self, Site};
-use crate::{App, Code, Result, mcp, oauth, web};
+use crate::{App, Code, Result, access, mcp, oauth, web};
 
 impl App {
     /// The whole application. A host adds [`crate::PeerAddress`] to each request that it passes in.
@@ -17,6 +17,7 @@ impl App {
             .merge(oauth::routes())
             .merge(web::routes())
             .fallback(async || Code::NotFound.because("Nothing is served at this path. MCP is at /mcp."))
+            .layer(from_fn_with_state(self.clone(), access::limit_rate))
             .layer(from_fn_with_state(self.clone(), admit))
             // Probes come by whatever address the orchestrator knows, so this one skips the Host check.
             .route("/healthz", get(async || "ok"))
@@ -24,15 +25,16 @@ impl App {
     }
 }
 
-async fn admit(State(app): State<App>, mut request: Request, next: Next) -> Result<Response> {
-    let site = Site::of(&app.settings, &request)?;
-    let cors = site::check_origin(&app.settings, &site, &request)?;
-    if let Some(preflight) = cors.as_ref().and_then(|cors| cors.preflight(&request)) {
+async fn admit(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
+    let (mut head, body) = request.into_parts();
+    let site = Site::of(&app.settings, &head)?;
+    head.extensions.insert(site);
+    let cors = site::check_origin(&app.settings, &head)?;
+    if let Some(preflight) = cors.as_ref().and_then(|cors| cors.preflight(&head)) {
         return Ok(preflight);
     }
     app.prepare().await?;
-    request.extensions_mut().insert(site);
-    let mut response = next.run(request).await;
+    let mut response = next.run(Request::from_parts(head, body)).await;
     if let Some(cors) = cors {
         cors.allow(&mut response);
     }

@@ -3,12 +3,12 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use axum::extract::Request;
 use axum::response::{IntoResponse, Response};
+use http::request::Parts;
 use http::{HeaderValue, Method, StatusCode, header};
 use url::Url;
 
-use crate::{Code, Result, Settings, net};
+use crate::{Code, Error, Result, Settings, net};
 
 /// The address that a request arrived from, as the host saw it.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +20,7 @@ pub struct Site(Arc<str>);
 
 impl Site {
     /// Refuses any host but the public one and loopback, which is what stops DNS rebinding.
-    pub(crate) fn of(settings: &Settings, request: &Request) -> Result<Self> {
+    pub(crate) fn of(settings: &Settings, request: &Parts) -> Result<Self> {
         let host = called_host(request);
         let called = Url::parse(&format!("http://{host}")).ok();
         let public = settings.public_url.as_ref();
@@ -33,6 +33,14 @@ impl Site {
             ))
         })?;
         Ok(Self::from(public.unwrap_or(called)))
+    }
+
+    pub(crate) fn from_parts(request: &Parts) -> Result<&Self> {
+        request.extensions.get().ok_or_else(|| Error::internal("a route lies outside the Host check"))
+    }
+
+    pub(crate) fn is_https(&self) -> bool {
+        self.0.starts_with("https:")
     }
 
     pub fn as_str(&self) -> &str {
@@ -50,21 +58,27 @@ impl From<&Url> for Site {
     }
 }
 
-fn called_host(request: &Request) -> &str {
-    let header = request.headers().get(header::HOST).and_then(|host| host.to_str().ok());
-    header.or_else(|| request.uri().authority().map(|authority| authority.as_str())).unwrap_or_default()
+fn called_host(request: &Parts) -> &str {
+    let header = request.headers.get(header::HOST).and_then(|host| host.to_str().ok());
+    header.or_else(|| request.uri.authority().map(|authority| authority.as_str())).unwrap_or_default()
 }
 
 /// Leave for another origin to read responses. It never covers cookies.
 pub(crate) struct Cors(HeaderValue);
 
-pub(crate) fn check_origin(settings: &Settings, site: &Site, request: &Request) -> Result<Option<Cors>> {
-    let Some(header) = request.headers().get(header::ORIGIN) else { return Ok(None) };
-    let origin = header.to_str().unwrap_or_default();
-    let own = origin == site.as_str()
+/// Whether one of this server's own pages made the request.
+pub(crate) fn is_own_origin(request: &Parts) -> bool {
+    let origin = request.headers.get(header::ORIGIN).and_then(|origin| origin.to_str().ok());
+    let (Some(origin), Some(site)) = (origin, request.extensions.get::<Site>()) else { return false };
+    origin == site.as_str()
         || (origin.strip_prefix("http://") == Some(called_host(request))
-            && Url::parse(origin).is_ok_and(|url| url.host().is_some_and(|host| net::is_loopback(&host))));
-    if own || settings.allowed_origins.iter().any(|allowed| allowed == origin) {
+            && Url::parse(origin).is_ok_and(|url| url.host().is_some_and(|host| net::is_loopback(&host))))
+}
+
+pub(crate) fn check_origin(settings: &Settings, request: &Parts) -> Result<Option<Cors>> {
+    let Some(header) = request.headers.get(header::ORIGIN) else { return Ok(None) };
+    let origin = header.to_str().unwrap_or_default();
+    if is_own_origin(request) || settings.allowed_origins.iter().any(|allowed| allowed == origin) {
         return Ok(Some(Cors(header.clone())));
     }
     Err(Code::PermissionDenied.because(format!(
@@ -73,8 +87,8 @@ pub(crate) fn check_origin(settings: &Settings, site: &Site, request: &Request) 
 }
 
 impl Cors {
-    pub(crate) fn preflight(&self, request: &Request) -> Option<Response> {
-        if request.method() != Method::OPTIONS {
+    pub(crate) fn preflight(&self, request: &Parts) -> Option<Response> {
+        if request.method != Method::OPTIONS {
             return None;
         }
         let allowed = [
@@ -82,7 +96,7 @@ impl Cors {
             (header::ACCESS_CONTROL_MAX_AGE, "86400"),
         ];
         let mut response = (StatusCode::NO_CONTENT, allowed).into_response();
-        if let Some(wanted) = request.headers().get(header::ACCESS_CONTROL_REQUEST_HEADERS) {
+        if let Some(wanted) = request.headers.get(header::ACCESS_CONTROL_REQUEST_HEADERS) {
             response.headers_mut().insert(header::ACCESS_CONTROL_ALLOW_HEADERS, wanted.clone());
         }
         self.allow(&mut response);

@@ -1,76 +1,81 @@
-//! From a request's credential to a [`Caller`].
+//! From a request to its [`Caller`].
 
-use std::collections::HashMap;
-use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Mutex};
 
-use axum::response::{IntoResponse, Response};
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use http::request::Parts;
-use http::{HeaderValue, header};
-use sha2::{Digest, Sha256};
+use http::{HeaderMap, header};
 
-use super::Caller;
-use crate::db::sql;
-use crate::{App, Code, Error, Result, Timestamp, projects};
+use super::lookup::{self, Bearer, Proof, remembered};
+use super::secret::{Purpose, hash};
+use super::{Caller, cookies, jwt, no_auth};
+use crate::{App, Code, Result, Site, site};
 
-/// How long a process trusts what it last read about a credential.
-const TRUSTED_FOR: Duration = Duration::from_secs(3);
-
-#[derive(Default)]
-pub(crate) struct Memory(Mutex<HashMap<String, (Timestamp, Caller)>>);
-
-impl Memory {
-    fn callers(&self) -> MutexGuard<'_, HashMap<String, (Timestamp, Caller)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Costs one round trip at most. A stream calls it again now and then, to notice a revocation.
+/// Costs one round trip at most. A stream calls it again every two seconds, to notice a revocation.
 pub(crate) async fn authenticate(app: &App, request: &Parts) -> Result<Caller> {
-    let header = request.headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
-    let bearer = header
-        .and_then(|value| value.split_once(' '))
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-    let (_, secret) =
-        bearer.ok_or_else(|| Code::Unauthenticated.because("Send a key as `Authorization: Bearer KEY`."))?;
-    let (hash, now) = (hash(secret.trim()), app.now());
-    if let Some((_, caller)) =
-        app.access.callers().get(&hash).filter(|(read_at, _)| now < *read_at + TRUSTED_FOR)
-    {
-        return Ok(Caller { cached: true, ..caller.clone() });
+    let bearer = match request.extensions.get::<Identified>().and_then(Identified::take) {
+        Some(outcome) => outcome?,
+        None => identify(app, request).await?,
+    };
+    let caller = bearer.unexpired(app.now())?;
+    // Browsers add cookies to the requests that other sites make, but never lie about the origin.
+    let may_change = !request.method.is_safe() || request.headers.contains_key(header::UPGRADE);
+    if caller.in_person && may_change && !site::is_own_origin(request) {
+        return Err(Code::PermissionDenied
+            .because("A browser session works only from this server's own pages. Programs send a key."));
     }
-    let find = sql(format!(
-        "SELECT a.id AS actor, a.name, a.kind, a.role, a.owner, c.id AS credential, c.projects AS scope,
-                {} AS directory
-         FROM credentials c JOIN actors a ON a.id = c.actor
-         WHERE c.hash = :hash AND a.active AND (c.expires_at IS NULL OR c.expires_at > :now)",
-        projects::directory_sql("c.projects")
-    ));
-    let [found] = app.read([find.bind(":hash", &hash).bind(":now", now)]).await?;
-    let caller: Caller =
-        found.first()?.ok_or_else(|| Code::Unauthenticated.because("The key is unknown or has expired."))?;
-    app.access.callers().insert(hash, (now, caller.clone()));
     Ok(caller)
 }
 
-/// The response to a request that failed to authenticate, or whose role falls short.
-pub(crate) fn refuse(_request: &Parts, error: Error) -> Response {
-    let challenge = error.code == Code::Unauthenticated;
-    let mut response = error.into_response();
-    if challenge {
-        response.headers_mut().insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+/// What the rate limiter found out, left for the request's first [`authenticate`].
+#[derive(Clone)]
+pub(super) struct Identified(Arc<Mutex<Option<Result<Bearer>>>>);
+
+impl Identified {
+    pub fn new(outcome: Result<Bearer>) -> Self {
+        Self(Arc::new(Mutex::new(Some(outcome))))
     }
-    response
+
+    fn take(&self) -> Option<Result<Bearer>> {
+        self.0.lock().ok()?.take()
+    }
 }
 
-pub(crate) async fn prune(app: &App) -> Result<()> {
-    app.access.callers().clear();
-    app.write([sql("DELETE FROM credentials WHERE expires_at <= :now").bind(":now", app.now())]).await?;
-    Ok(())
+pub(super) async fn identify(app: &App, request: &Parts) -> Result<Bearer> {
+    if let Some(token) = authorization(&request.headers, "Bearer") {
+        return remembered(app, Proof::Header(hash(token)), by_token(app, Site::from_parts(request)?, token))
+            .await;
+    }
+    if app.settings.access.no_auth {
+        return no_auth::local_bearer(app, request).await;
+    }
+    match cookies::SESSION.read(request).filter(|_| !is_mcp(request)) {
+        Some(secret) => by_session(app, &secret).await,
+        None => Err(Code::Unauthenticated.because("Sign in, or send a key as `Authorization: Bearer KEY`.")),
+    }
 }
 
-pub(super) fn hash(secret: &str) -> String {
-    URL_SAFE_NO_PAD.encode(Sha256::digest(secret))
+async fn by_token(app: &App, site: &Site, token: &str) -> Result<Bearer> {
+    if let Some(issuer) = app.settings.access.jwt.as_ref().filter(|_| jwt::is_jwt(token)) {
+        return jwt::bearer(app, site, issuer, token).await;
+    }
+    let found = lookup::by_secret(app, token, &[Purpose::Key, Purpose::Access]).await?;
+    found.ok_or_else(|| Code::Unauthenticated.because("The key or token is unknown, or was revoked."))
+}
+
+pub(super) async fn by_session(app: &App, secret: &str) -> Result<Bearer> {
+    let read = async {
+        let found = lookup::by_secret(app, secret, &[Purpose::Session]).await?;
+        found.ok_or_else(|| Code::Unauthenticated.because("The session has ended. Sign in again."))
+    };
+    remembered(app, Proof::Cookie(hash(secret)), read).await
+}
+
+pub(super) fn is_mcp(request: &Parts) -> bool {
+    request.uri.path().starts_with("/mcp")
+}
+
+/// What the Authorization header holds, if it uses this scheme.
+pub(crate) fn authorization<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
+    let (used, credentials) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    used.eq_ignore_ascii_case(scheme).then(|| credentials.trim())
 }

@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use crate::catalog::Spec;
 use crate::macros::{row_id, word_enum};
 use crate::projects::{ProjectHandle, ProjectId};
-use crate::{Code, Result};
+use crate::{Code, Result, text};
 
 row_id!(pub struct ActorId);
 row_id!(pub struct CredentialId);
@@ -21,25 +19,40 @@ word_enum! {
     pub enum Role { ReadOnly = "read_only", Worker = "worker", Member = "member", Admin = "admin" }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+/// What a lease's token may call. The operations themselves keep it to that lease and its task.
+const LEASE_OPERATIONS: &[&str] = &[
+    "whoami",
+    "get_task",
+    "complete_task",
+    "fail_task",
+    "release_task",
+    "ask_question",
+    "extend_task_lease",
+    "add_comment",
+];
+
+#[derive(Clone, Debug)]
 pub struct Caller {
     pub actor: ActorId,
     pub name: Arc<str>,
     pub kind: ActorKind,
+    /// The lowest of the actor's, its owner's and the credential's.
     pub role: Role,
     /// The person for whom an agent acts.
     pub owner: Option<ActorId>,
-    pub credential: CredentialId,
+    /// None for a JWT, and without authentication.
+    pub credential: Option<CredentialId>,
     /// A browser sign-in, which alone counts as a person. A key or token never does.
-    #[serde(default)]
     pub in_person: bool,
-    /// The projects that the credential is limited to, if it is.
+    /// The projects that the actor, its owner and the credential all reach, if any of them is limited.
     pub scope: Option<Arc<[ProjectId]>>,
+    /// The row in `leases` that the credential is confined to, if it is a lease's token.
+    pub lease: Option<i64>,
+    /// That lease's row in `tasks`.
+    pub lease_task: Option<i64>,
     /// Read along with the credential, so that naming a project costs no round trip.
-    #[serde(default)]
     pub directory: Arc<[ProjectHandle]>,
     /// It was read for an earlier request, so `directory` may be a few seconds old.
-    #[serde(default)]
     pub cached: bool,
 }
 
@@ -48,10 +61,20 @@ impl Caller {
         self.scope.as_ref().is_none_or(|scope| scope.contains(&project))
     }
 
+    /// An admin of every project.
+    pub fn runs_the_server(&self) -> bool {
+        self.role == Role::Admin && self.scope.is_none()
+    }
+
     pub fn permit(&self, operation: &Spec) -> Result<()> {
-        self.require(operation.role, operation.name)?;
+        let name = operation.name;
+        if self.lease.is_some() && !LEASE_OPERATIONS.contains(&name) {
+            let allowed = text::list(LEASE_OPERATIONS);
+            return Err(Code::PermissionDenied
+                .because(format!("A lease's token cannot call {name}, only {allowed}.")));
+        }
+        self.require(operation.role, name)?;
         if operation.server_wide && self.scope.is_some() {
-            let name = operation.name;
             return Err(Code::PermissionDenied
                 .because(format!("{name} needs a credential that is not limited to projects.")));
         }
@@ -65,5 +88,14 @@ impl Caller {
         }
         let message = format!("{action} needs the {role} role, and {} has {}.", self.name, self.role);
         Err(Code::PermissionDenied.because(message).with("requiredRole", role))
+    }
+
+    /// An agent that could make or become a person could pass a `human` review.
+    pub(super) fn may_manage(&self, kind: ActorKind) -> Result<()> {
+        if kind == ActorKind::Human && self.kind != ActorKind::Human {
+            return Err(Code::PermissionDenied
+                .because("Only a person may make or change people, their keys and their sign-in links."));
+        }
+        Ok(())
     }
 }

@@ -1,0 +1,80 @@
+//! What a process remembers between requests. Losing any of it is harmless.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::net::IpAddr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::fetch::Fetched;
+use super::lookup::{Bearer, Proof};
+use super::rate_limit::Usage;
+use super::{ActorId, CredentialId};
+
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub(super) bearers: Recent<Proof, Bearer, 4096>,
+    pub(super) documents: Recent<String, Fetched, 32>,
+    // Apart, so that a flood of addresses cannot make the process forget what a credential has used.
+    pub(super) usage_by_address: Recent<Option<IpAddr>, Usage, 16_384>,
+    pub(super) usage_by_credential: Recent<(ActorId, Option<CredentialId>), Usage, 16_384>,
+}
+
+impl Memory {
+    /// Makes a change of access count at once in this process. Others notice within seconds.
+    pub(crate) fn forget_callers(&self) {
+        *self.bearers.generations() = Default::default();
+    }
+}
+
+/// A map that keeps the `N` keys that were written last, and never more than twice as many.
+pub(super) struct Recent<K, V, const N: usize>(Mutex<[HashMap<K, V>; 2]>);
+
+impl<K, V, const N: usize> Default for Recent<K, V, N> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone, const N: usize> Recent<K, V, N> {
+    pub fn get(&self, key: &K) -> Option<V> {
+        self.generations().iter().find_map(|generation| generation.get(key)).cloned()
+    }
+
+    /// Replaces a key's value in one step, and returns the new one.
+    pub fn update(&self, key: K, change: impl FnOnce(Option<V>) -> V) -> V {
+        let [young, old] = &mut *self.generations();
+        let value = change(young.remove(&key).or_else(|| old.remove(&key)));
+        if young.len() >= N {
+            *old = std::mem::take(young);
+        }
+        young.insert(key, value.clone());
+        value
+    }
+
+    fn generations(&self) -> MutexGuard<'_, [HashMap<K, V>; 2]> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn it_stays_bounded_and_keeps_the_latest_writes(keys in prop::collection::vec(0..40_u8, 0..200)) {
+            let recent = Recent::<u8, usize, 8>::default();
+            for (step, key) in keys.iter().enumerate() {
+                recent.update(*key, |_| step);
+                prop_assert!(recent.generations().iter().map(HashMap::len).sum::<usize>() <= 16);
+            }
+            for key in keys.iter().rev().take(8) {
+                prop_assert_eq!(recent.get(key), keys.iter().rposition(|other| other == key));
+            }
+        }
+    }
+}
