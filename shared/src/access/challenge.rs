@@ -18,13 +18,16 @@ pub(crate) fn refuse(request: &Parts, error: Error) -> Response {
 
 fn challenge(request: &Parts, error: &Error) -> Option<String> {
     let site = request.extensions.get::<Site>()?;
-    let toolset = Toolset::ALL.iter().find(|toolset| toolset.path() == request.uri.path().trim_end_matches('/'));
+    let toolset =
+        Toolset::ALL.iter().find(|toolset| toolset.path() == request.uri.path().trim_end_matches('/'));
     let resource = toolset.map(|toolset| toolset.path()).unwrap_or_default();
     let usual = if toolset == Some(&Toolset::Worker) { Role::Worker } else { Role::Member };
     let (fault, scope) = match error.code {
         Code::Unauthenticated if authorization(&request.headers, "Bearer").is_none() => ("", usual.as_str()),
         Code::Unauthenticated => (r#"error="invalid_token", "#, usual.as_str()),
-        Code::PermissionDenied => (r#"error="insufficient_scope", "#, error.details.get("requiredRole")?.as_str()?),
+        Code::PermissionDenied => {
+            (r#"error="insufficient_scope", "#, error.details.get("requiredRole")?.as_str()?)
+        }
         _ => return None,
     };
     let metadata = site.url(format_args!("/.well-known/oauth-protected-resource{resource}"));
@@ -34,6 +37,10 @@ fn challenge(request: &Parts, error: &Error) -> Option<String> {
 /// Sends a browser to the sign-in page, and from there back to the page that it asked for.
 pub(crate) fn to_sign_in(request: &Parts) -> Response {
     let next = request.uri.path_and_query().filter(|_| request.method.is_safe());
-    let next: String = byte_serialize(next.map_or("/", |next| next.as_str()).as_bytes()).collect();
-    Redirect::to(&format!("/sign-in?next={next}")).into_response()
+    Redirect::to(&returning("/sign-in", next.map_or("/", |next| next.as_str()))).into_response()
+}
+
+/// A path that leads on to `next` when it is done.
+pub(crate) fn returning(path: &str, next: &str) -> String {
+    format!("{path}?next={}", byte_serialize(next.as_bytes()).collect::<String>())
 }

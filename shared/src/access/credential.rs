@@ -101,7 +101,13 @@ pub const PROVED: &str = "(SELECT credential FROM secrets WHERE hash = :hash)";
 
 impl Credential {
     /// Changes its limits. The sessions and lease tokens that it made copied the old ones, so they end.
-    pub async fn update(&self, call: &Call, limits: &Limits, clear: &[Limit], event: EventKind) -> Result<Self> {
+    pub async fn update(
+        &self,
+        call: &Call,
+        limits: &Limits,
+        clear: &[Limit],
+        event: EventKind,
+    ) -> Result<Self> {
         let statements = [
             must_exist(self.id),
             limits.update(call, clear).await?,
@@ -116,11 +122,13 @@ impl Credential {
 }
 
 pub fn must_exist(id: CredentialId) -> Statement {
-    sql("INSERT INTO stale SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM credentials WHERE id = :id)").bind(":id", id)
+    sql("INSERT INTO stale SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM credentials WHERE id = :id)")
+        .bind(":id", id)
 }
 
 pub async fn revoke(app: &App, id: CredentialId, by: Option<ActorId>, event: NewEvent) -> Result<()> {
-    app.write([log(app, by, &event, id), sql("DELETE FROM credentials WHERE id = :id").bind(":id", id)]).await?;
+    app.write([log(app, by, &event, id), sql("DELETE FROM credentials WHERE id = :id").bind(":id", id)])
+        .await?;
     app.access.forget_callers();
     app.ports.wakeups.notify();
     Ok(())

@@ -19,7 +19,12 @@ pub const USUAL_AGE: Duration = Duration::from_secs(10 * 60);
 /// How long the last good copy stands in for a server that is down.
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
 
-pub async fn get(app: &App, url: &str, token: Option<&str>, rules: HttpRules) -> Result<Response<Bytes>, HttpError> {
+pub async fn get(
+    app: &App,
+    url: &str,
+    token: Option<&str>,
+    rules: HttpRules,
+) -> Result<Response<Bytes>, HttpError> {
     let mut request = Request::get(url).header(header::ACCEPT, "application/json");
     if let Some(token) = token {
         request = request.header(header::AUTHORIZATION, format!("Bearer {token}"));
@@ -27,14 +32,23 @@ pub async fn get(app: &App, url: &str, token: Option<&str>, rules: HttpRules) ->
     send(app, request.body(Bytes::new()).map_err(|cause| HttpError::Failed(cause.to_string()))?, rules).await
 }
 
-pub async fn send(app: &App, mut request: Request<Bytes>, rules: HttpRules) -> Result<Response<Bytes>, HttpError> {
+pub async fn send(
+    app: &App,
+    mut request: Request<Bytes>,
+    rules: HttpRules,
+) -> Result<Response<Bytes>, HttpError> {
     // GitHub refuses a request without one.
     request.headers_mut().insert(header::USER_AGENT, HeaderValue::from_static("Taskyard"));
     app.ports.http.send(request, rules).await
 }
 
 /// The JSON at `url`, fetched now.
-pub async fn json<T: DeserializeOwned>(app: &App, url: &str, token: Option<&str>, rules: HttpRules) -> Result<T> {
+pub async fn json<T: DeserializeOwned>(
+    app: &App,
+    url: &str,
+    token: Option<&str>,
+    rules: HttpRules,
+) -> Result<T> {
     let response = get(app, url, token, rules).await.map_err(|cause| unavailable(url, cause))?;
     if response.status() != StatusCode::OK {
         return Err(unavailable(url, response.status()));
@@ -57,7 +71,8 @@ pub async fn cached<T: DeserializeOwned>(app: &App, url: &str, age: Duration, ru
         _ => {
             let fetched = json::<Box<serde_json::value::RawValue>>(app, url, None, rules).await;
             let good = fetched.ok().map(|document| (now, Bytes::from(document.get().to_owned())));
-            let merge = |old: Option<Fetched>| Fetched { tried_at: now, last_good: good.or_else(|| old?.last_good) };
+            let merge =
+                |old: Option<Fetched>| Fetched { tried_at: now, last_good: good.or_else(|| old?.last_good) };
             app.access.documents.update(key, merge)
         }
     };

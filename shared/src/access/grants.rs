@@ -12,9 +12,8 @@ use crate::activity::{EventKind, NewEvent};
 use crate::catalog::{Call, Effect, Operation, Page, Spec};
 use crate::{Code, Result};
 
-const VISIBLE: &str = formatcp!(
-    "SELECT {JSON} FROM {TABLES} WHERE t.kind = 'grant' AND (:admin OR :actor IN (a.id, a.owner))"
-);
+const VISIBLE: &str =
+    formatcp!("SELECT {JSON} FROM {TABLES} WHERE t.kind = 'grant' AND (:admin OR :actor IN (a.id, a.owner))");
 
 /// List the apps that you have connected by OAuth. Admins see everybody's.
 #[derive(Deserialize, JsonSchema)]
@@ -32,7 +31,8 @@ pub struct GrantList {
 }
 
 impl Operation for ListGrants {
-    const SPEC: Spec = Spec::new("list_grants", Effect::Read, Role::ReadOnly, (Method::GET, "/grants")).server_wide();
+    const SPEC: Spec =
+        Spec::new("list_grants", Effect::Read, Role::ReadOnly, (Method::GET, "/grants")).server_wide();
     type Output = GrantList;
 
     async fn run(&self, call: &Call) -> Result<GrantList> {
@@ -41,7 +41,8 @@ impl Operation for ListGrants {
                AND EXISTS (SELECT 1 FROM secrets s WHERE s.credential = t.id AND s.expires_at > :now)
              ORDER BY t.id LIMIT :limit OFFSET :offset"
         ));
-        let [found] = call.read([self.page.bind(list.bind(":admin", call.caller.runs_the_server()))?]).await?;
+        let [found] =
+            call.read([self.page.bind(list.bind(":admin", call.caller.runs_the_server()))?]).await?;
         let mut grants = found.column::<Credential>()?;
         let next_cursor = self.page.cut(&mut grants, |grant| grant.id);
         Ok(GrantList { grants, next_cursor })
@@ -67,12 +68,15 @@ pub struct UpdateGrant {
 
 impl Operation for UpdateGrant {
     const SPEC: Spec =
-        Spec::new("update_grant", Effect::Destroy, Role::Admin, (Method::PATCH, "/grants/{grantId}")).server_wide();
+        Spec::new("update_grant", Effect::Destroy, Role::Admin, (Method::PATCH, "/grants/{grantId}"))
+            .server_wide();
     type Output = GrantReply;
 
     async fn run(&self, call: &Call) -> Result<GrantReply> {
         let grant = visible(call, self.grant_id).await?;
-        Ok(GrantReply { grant: grant.update(call, &self.limits, &self.clear, EventKind::GrantUpdated).await? })
+        Ok(GrantReply {
+            grant: grant.update(call, &self.limits, &self.clear, EventKind::GrantUpdated).await?,
+        })
     }
 }
 
@@ -85,7 +89,8 @@ pub struct RevokeGrant {
 
 impl Operation for RevokeGrant {
     const SPEC: Spec =
-        Spec::new("revoke_grant", Effect::Destroy, Role::Worker, (Method::DELETE, "/grants/{grantId}")).server_wide();
+        Spec::new("revoke_grant", Effect::Destroy, Role::Worker, (Method::DELETE, "/grants/{grantId}"))
+            .server_wide();
     type Output = GrantReply;
 
     async fn run(&self, call: &Call) -> Result<GrantReply> {

@@ -45,7 +45,9 @@ impl TryFrom<String> for Identity {
     fn try_from(text: String) -> Result<Self, String> {
         let text = text.trim();
         let parsed = match text.split_once(':').map(|(issuer, subject)| (issuer.parse(), subject)) {
-            Some((Ok(Issuer::GitHub), id)) => id.parse::<u64>().ok().map(|id| Self::subject(Issuer::GitHub, id)),
+            Some((Ok(Issuer::GitHub), id)) => {
+                id.parse::<u64>().ok().map(|id| Self::subject(Issuer::GitHub, id))
+            }
             Some((Ok(issuer), subject)) if !subject.is_empty() => Some(Self::subject(issuer, subject)),
             _ => Self::email(text),
         };
@@ -90,7 +92,9 @@ mod tests {
         let allowed = Allowed::parse("@Example.com".to_owned()).unwrap();
         let admits = |text: &str| allowed.admits(&text.to_owned().try_into().unwrap());
         assert!(admits("Ana@EXAMPLE.com"));
-        for other in ["ana@notexample.com", "ana@example.com.test", "ana@a.example.com", "oidc:ana@example.com"] {
+        for other in
+            ["ana@notexample.com", "ana@example.com.test", "ana@a.example.com", "oidc:ana@example.com"]
+        {
             assert!(!admits(other), "{other}");
         }
     }

@@ -5,10 +5,10 @@ use jsonwebtoken::{AlgorithmFamily, DecodingKey, Header, Validation};
 use serde::Deserialize;
 use serde_json::Value;
 
+use super::fetch;
 use super::identity::{Identity, Issuer};
 use super::lookup::{self, Bearer};
 use super::settings::JwtIssuer;
-use super::fetch;
 use crate::db::sql;
 use crate::ports::HttpRules;
 use crate::{App, Code, Error, Result, Site, Timestamp};
@@ -32,7 +32,8 @@ pub(super) async fn bearer(app: &App, site: &Site, issuer: &JwtIssuer, token: &s
     let keys = Keys::At(&keys, fetch::CONFIGURED);
     let claims = verify(app, token, keys, &issuer.name, &audiences).await?;
     let identity = Identity::subject(Issuer::Jwt, &claims.sub);
-    let find = sql("SELECT actor FROM identities WHERE identity = :identity").bind(":identity", identity.as_str());
+    let find =
+        sql("SELECT actor FROM identities WHERE identity = :identity").bind(":identity", identity.as_str());
     let mut bearer = (lookup::by_actor(app, find).await?)
         .ok_or_else(|| invalid(format!("no active actor has the identity {:?}", identity.as_str())))?;
     bearer.expires_at = Some(claims.expires_at());
@@ -87,7 +88,13 @@ impl Claims {
 }
 
 /// Checks the signature, issuer, audience and times.
-pub async fn verify(app: &App, token: &str, keys: Keys<'_>, issuer: &str, audiences: &[String]) -> Result<Claims> {
+pub async fn verify(
+    app: &App,
+    token: &str,
+    keys: Keys<'_>,
+    issuer: &str,
+    audiences: &[String],
+) -> Result<Claims> {
     let header = jsonwebtoken::decode_header(token).map_err(invalid)?;
     let candidates = keys.matching(app, &header).await?;
     let mut validation = Validation::new(header.alg);
@@ -129,7 +136,9 @@ impl KeySet {
         (self.keys.iter())
             .filter(|key| key["use"] != "enc" && header.kid.as_ref().is_none_or(|id| key["kid"] == *id))
             .filter_map(|key| DecodingKey::from_jwk(&Jwk::deserialize(key).ok()?).ok())
-            .filter(|key| key.family() != AlgorithmFamily::Hmac && key.family().algorithms().contains(&header.alg))
+            .filter(|key| {
+                key.family() != AlgorithmFamily::Hmac && key.family().algorithms().contains(&header.alg)
+            })
             .take(4)
             .collect()
     }

@@ -61,15 +61,14 @@ pub(super) async fn remembered(
 
 /// The bearer of a secret that has one of these purposes.
 pub async fn by_secret(app: &App, text: &str, purposes: &[Purpose]) -> Result<Option<Bearer>> {
-    let credential = sql(
-        "SELECT c.id, c.actor, c.role, c.projects, c.lease, l.task, s.purpose = 'session' AS in_person,
+    let credential =
+        sql("SELECT c.id, c.actor, c.role, c.projects, c.lease, l.task, s.purpose = 'session' AS in_person,
                 coalesce(min(s.expires_at, c.expires_at), s.expires_at, c.expires_at) AS expires_at
          FROM secrets s JOIN credentials c ON c.id = s.credential
          LEFT JOIN credentials parent ON parent.id = c.parent
          LEFT JOIN leases l ON l.id = c.lease AND l.outcome IS NULL AND coalesce(l.expires_at > :now, 1)
          WHERE s.hash = :hash AND s.purpose IN (SELECT value FROM json_each(:purposes))
-           AND c.lease IS l.id AND c.parent IS parent.id AND coalesce(parent.expires_at > :now, 1)",
-    );
+           AND c.lease IS l.id AND c.parent IS parent.id AND coalesce(parent.expires_at > :now, 1)");
     read(app, credential.bind(":hash", secret::hash(text)).bind_json(":purposes", purposes)).await
 }
 

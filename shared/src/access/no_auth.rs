@@ -40,7 +40,8 @@ pub(super) async fn local_bearer(app: &App, request: &Parts) -> Result<Bearer> {
     }
     let name = if is_mcp(request) { AGENT } else { ADMIN };
     let read = async {
-        let found = lookup::by_actor(app, sql("SELECT id FROM actors WHERE name = :name").bind(":name", name));
+        let found =
+            lookup::by_actor(app, sql("SELECT id FROM actors WHERE name = :name").bind(":name", name));
         found.await?.ok_or_else(|| Code::Unauthenticated.because(format!("The actor {name} is deactivated.")))
     };
     let mut bearer = remembered(app, Proof::Local(name), read).await?;

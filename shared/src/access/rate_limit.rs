@@ -22,7 +22,8 @@ pub(crate) async fn limit_rate(State(app): State<App>, request: Request, next: N
     let Some(per_minute) = settings.rate_limit.filter(|_| !exempt) else { return next.run(request).await };
     let (mut head, body) = request.into_parts();
     let address = address::of(&head, &settings.trusted_proxies);
-    let count_stranger = || app.access.usage_by_address.update(address, |usage| STRANGERS.count(usage, app.now()));
+    let count_stranger =
+        || app.access.usage_by_address.update(address, |usage| STRANGERS.count(usage, app.now()));
 
     // Here the credential is in the body, so only a refusal shows that the request had none.
     if head.uri.path() == "/token" {
@@ -85,7 +86,8 @@ impl Quota {
         let usage = usage.unwrap_or_default();
         let (mut minute, mut second) = (usage.minute.at(now, MINUTE), usage.second.at(now, SECOND));
         let windows = [(minute, self.per_minute), (second, self.per_second)].into_iter();
-        let refused_until = windows.filter(|(window, most)| window.count >= *most).map(|(full, _)| full.ends_at).max();
+        let refused_until =
+            windows.filter(|(window, most)| window.count >= *most).map(|(full, _)| full.ends_at).max();
         if refused_until.is_none() {
             minute.count += 1;
             second.count += 1;
@@ -101,13 +103,17 @@ impl Usage {
             Some(until) => {
                 let wait = whole_seconds(until.since(now)).max(1);
                 let error = Code::RateLimited.because(format!("Too many requests. Try again in {wait} s."));
-                ([(header::RETRY_AFTER, HeaderValue::from(wait))], error.with("retryAfterSeconds", wait)).into_response()
+                ([(header::RETRY_AFTER, HeaderValue::from(wait))], error.with("retryAfterSeconds", wait))
+                    .into_response()
             }
         };
         let headers = response.headers_mut();
         headers.insert("x-ratelimit-limit", self.limit.into());
         headers.insert("x-ratelimit-remaining", (self.limit - self.minute.count).into());
-        headers.insert("x-ratelimit-reset", whole_seconds(self.minute.ends_at.since(Timestamp::default())).into());
+        headers.insert(
+            "x-ratelimit-reset",
+            whole_seconds(self.minute.ends_at.since(Timestamp::default())).into(),
+        );
         response
     }
 }

@@ -49,8 +49,10 @@ pub async fn start_with_link(app: &App, link: &str) -> Result<String> {
 /// Returns the secret of a session that has the key's limits, and ends with the key.
 pub async fn start_with_key(app: &App, key: &str) -> Result<String> {
     let holder = holder(app, key, Purpose::Key).await?;
-    let session = NewCredential { parent: holder.credential, ..NewCredential::new(Kind::Session, &holder.name) };
-    let unrotated = sql(formatcp!("INSERT INTO stale SELECT 1 WHERE {PROVED} IS NULL")).bind(":hash", hash(key));
+    let session =
+        NewCredential { parent: holder.credential, ..NewCredential::new(Kind::Session, &holder.name) };
+    let unrotated =
+        sql(formatcp!("INSERT INTO stale SELECT 1 WHERE {PROVED} IS NULL")).bind(":hash", hash(key));
     start(app, session, "key", vec![unrotated]).await
 }
 
@@ -72,8 +74,10 @@ pub async fn start_with_account(app: &App, account: &Account) -> Result<String> 
     let known = sql("SELECT a.name, a.active AND a.kind = 'human' AS welcome
                      FROM json_each(:identities) j JOIN identities i ON i.identity = j.value
                      JOIN actors a ON a.id = i.actor ORDER BY j.key LIMIT 1");
-    let namesakes = sql("SELECT lower(name) FROM actors WHERE name LIKE :login || '%'").bind(":login", &login);
-    let [known, namesakes] = app.read([known.bind_json(":identities", &account.identities), namesakes]).await?;
+    let namesakes =
+        sql("SELECT lower(name) FROM actors WHERE name LIKE :login || '%'").bind(":login", &login);
+    let [known, namesakes] =
+        app.read([known.bind_json(":identities", &account.identities), namesakes]).await?;
     let (name, first) = match known.first()? {
         Some(Known { name, welcome: true }) => (name, Vec::new()),
         Some(Known { name, .. }) => {
@@ -95,13 +99,18 @@ fn free_name(wanted: String, taken: &[String]) -> String {
 
 fn enrol(app: &App, name: &str, account: &Account) -> Result<Vec<Statement>> {
     let settings = &app.settings.access;
-    if !account.identities.iter().any(|identity| settings.allow_list.iter().any(|entry| entry.admits(identity))) {
+    if !account
+        .identities
+        .iter()
+        .any(|identity| settings.allow_list.iter().any(|entry| entry.admits(identity)))
+    {
         let identities = crate::text::list(account.identities.iter().map(Identity::as_str));
         return Err(Code::PermissionDenied
             .because(format!("This account is not invited. Ask an admin to add one of: {identities}.")));
     }
     let role = settings.allow_list_role;
-    let insert = sql("INSERT INTO actors (name, kind, role, created_at) VALUES (:name, 'human', :role, :now)");
+    let insert =
+        sql("INSERT INTO actors (name, kind, role, created_at) VALUES (:name, 'human', :role, :now)");
     let created = NewEvent::new(EventKind::ActorCreated).with("name", name).with("type", ActorKind::Human);
     Ok(vec![
         insert.bind(":name", name).bind(":role", role).bind(":now", app.now()),
@@ -110,7 +119,12 @@ fn enrol(app: &App, name: &str, account: &Account) -> Result<Vec<Statement>> {
     ])
 }
 
-async fn start(app: &App, session: NewCredential<'_>, way: &str, mut statements: Vec<Statement>) -> Result<String> {
+async fn start(
+    app: &App,
+    session: NewCredential<'_>,
+    way: &str,
+    mut statements: Vec<Statement>,
+) -> Result<String> {
     let secret = Secret::new(app, Purpose::Session).until(app.now() + cookies::SESSION.life);
     statements.extend(session.store(app, &secret));
     statements.push(log(app, session.actor, &NewEvent::new(EventKind::SignedIn).with("with", way)));
@@ -127,8 +141,9 @@ pub async fn end(app: &App, person: &Caller) -> Result<()> {
 }
 
 fn log(app: &App, name: &str, event: &NewEvent) -> Statement {
-    let insert =
-        sql("INSERT INTO events (at, kind, actor, data) SELECT :now, :kind, id, :data FROM actors WHERE name = :name");
+    let insert = sql(
+        "INSERT INTO events (at, kind, actor, data) SELECT :now, :kind, id, :data FROM actors WHERE name = :name",
+    );
     event.bind(insert).bind(":now", app.now()).bind(":name", name)
 }
 

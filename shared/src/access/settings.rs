@@ -3,7 +3,6 @@
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 
-use ipnet::IpNet;
 use url::Url;
 
 use super::Role;
@@ -30,15 +29,21 @@ const ALLOW_LIST: Setting = Setting::new(
 );
 const ALLOW_LIST_ROLE: Setting =
     Setting::new("TASKYARD_ALLOW_LIST_ROLE", "The role that they start with (default member)");
-const GITHUB_CLIENT_ID: Setting = Setting::new("TASKYARD_GITHUB_CLIENT_ID", "A GitHub OAuth app, for sign-in");
-const GITHUB_CLIENT_SECRET: Setting = Setting::new("TASKYARD_GITHUB_CLIENT_SECRET", "That app's secret").secret();
+const GITHUB_CLIENT_ID: Setting =
+    Setting::new("TASKYARD_GITHUB_CLIENT_ID", "A GitHub OAuth app, for sign-in");
+const GITHUB_CLIENT_SECRET: Setting =
+    Setting::new("TASKYARD_GITHUB_CLIENT_SECRET", "That app's secret").secret();
 const GITHUB_URL: Setting = Setting::new("TASKYARD_GITHUB_URL", "A GitHub Enterprise Server to use instead");
 const OIDC_ISSUER: Setting = Setting::new("TASKYARD_OIDC_ISSUER", "An OpenID Connect issuer, for sign-in");
 const OIDC_CLIENT_ID: Setting = Setting::new("TASKYARD_OIDC_CLIENT_ID", "This server's client id there");
-const OIDC_CLIENT_SECRET: Setting = Setting::new("TASKYARD_OIDC_CLIENT_SECRET", "That client's secret").secret();
-const JWT_ISSUER: Setting = Setting::new("TASKYARD_JWT_ISSUER", "An issuer whose JWTs are accepted as bearer tokens");
-const JWT_AUDIENCE: Setting =
-    Setting::new("TASKYARD_JWT_AUDIENCE", "The audience they must name (default: the public URL, or its /mcp)");
+const OIDC_CLIENT_SECRET: Setting =
+    Setting::new("TASKYARD_OIDC_CLIENT_SECRET", "That client's secret").secret();
+const JWT_ISSUER: Setting =
+    Setting::new("TASKYARD_JWT_ISSUER", "An issuer whose JWTs are accepted as bearer tokens");
+const JWT_AUDIENCE: Setting = Setting::new(
+    "TASKYARD_JWT_AUDIENCE",
+    "The audience they must name (default: the public URL, or its /mcp)",
+);
 const JWT_JWKS_URL: Setting =
     Setting::new("TASKYARD_JWT_JWKS_URL", "The issuer's keys (default: found by OpenID discovery)");
 const ALLOW_PRIVATE_CLIENTS: Setting = Setting::new(
@@ -73,7 +78,7 @@ pub struct Settings {
     pub no_auth: bool,
     /// For each credential, a minute. None lifts the limit on addresses too.
     pub(crate) rate_limit: Option<u32>,
-    pub(crate) trusted_proxies: Vec<IpNet>,
+    pub(crate) trusted_proxies: Vec<IpAddr>,
     pub(crate) allow_list: Vec<Allowed>,
     pub(crate) allow_list_role: Role,
     pub(crate) github: Option<Upstream>,
@@ -84,7 +89,7 @@ pub struct Settings {
 
 /// A provider that signs people in, and what it knows this server as.
 #[derive(Clone)]
-pub(crate) struct Upstream {
+pub struct Upstream {
     pub url: Url,
     pub client_id: String,
     pub client_secret: String,
@@ -113,13 +118,20 @@ impl Settings {
                 _ => Some(source.parse(&RATE_LIMIT)?.map_or(600_000, NonZeroU32::get)),
             },
             trusted_proxies: each(source, &TRUSTED_PROXIES, |text| {
-                (text.parse::<IpAddr>().map(IpNet::from).or_else(|_| text.parse()))
-                    .map_err(|_| format!("{text:?} is not an address or a CIDR block"))
+                (text.parse::<IpAddr>()).map_err(|_| format!("{text:?} is not an address or a CIDR block"))
             })?,
             allow_list: each(source, &ALLOW_LIST, Allowed::parse)?,
             allow_list_role: source.parse(&ALLOW_LIST_ROLE)?.unwrap_or(Role::Member),
-            github: upstream(source, [&GITHUB_CLIENT_ID, &GITHUB_CLIENT_SECRET, &GITHUB_URL], Some(github_url))?,
-            oidc: upstream(source, [&OIDC_CLIENT_ID, &OIDC_CLIENT_SECRET, &OIDC_ISSUER], source.text(&OIDC_ISSUER))?,
+            github: upstream(
+                source,
+                [&GITHUB_CLIENT_ID, &GITHUB_CLIENT_SECRET, &GITHUB_URL],
+                Some(github_url),
+            )?,
+            oidc: upstream(
+                source,
+                [&OIDC_CLIENT_ID, &OIDC_CLIENT_SECRET, &OIDC_ISSUER],
+                source.text(&OIDC_ISSUER),
+            )?,
             jwt: jwt_issuer(source)?,
             allow_private_clients: source.switch(&ALLOW_PRIVATE_CLIENTS)?.unwrap_or(false),
         })

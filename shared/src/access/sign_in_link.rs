@@ -39,17 +39,22 @@ pub struct SignInLink {
 
 impl Operation for CreateSignInLink {
     const SPEC: Spec =
-        Spec::new("create_sign_in_link", Effect::Create, Role::Admin, (Method::POST, "/sign-in-links")).server_wide();
+        Spec::new("create_sign_in_link", Effect::Create, Role::Admin, (Method::POST, "/sign-in-links"))
+            .server_wide();
     type Output = SignInLink;
 
     async fn run(&self, call: &Call) -> Result<SignInLink> {
         let person = Actor::managed(call, &self.name).await?;
         if person.kind != ActorKind::Human || !person.active {
-            return Err(Error::invalid(format!("{} is not an active person, so cannot sign in.", person.name)));
+            return Err(Error::invalid(format!(
+                "{} is not an active person, so cannot sign in.",
+                person.name
+            )));
         }
         let expires_at = call.now() + minutes(self.expires_in_minutes.unwrap_or(DEFAULT_MINUTES));
         let (url, store) = link(&call.app, &call.site, &person.name, expires_at);
-        let event = credential::log(&call.app, call.caller.actor, &NewEvent::new(EventKind::SignInLinkCreated), None);
+        let event =
+            credential::log(&call.app, call.caller.actor, &NewEvent::new(EventKind::SignInLinkCreated), None);
         let statements = store.into_iter().chain([event]).collect();
         let stored = call.create_known(statements, SignInLink { url: None, expires_at }).await?;
         Ok(SignInLink { url: Some(url), ..stored })

@@ -1,9 +1,12 @@
 //! The OAuth 2.1 authorization server, and sign-in for people.
 
+mod page;
+mod sign_in;
+
 use axum::Router;
 
 use crate::App;
 
 pub(crate) fn routes() -> Router<App> {
-    Router::new()
+    sign_in::routes()
 }

@@ -66,9 +66,15 @@ impl Operation for CreateActor {
             .with("projects", &self.projects);
         let key = Secret::new(&call.app, Purpose::Key);
 
-        let mut statements = vec![insert, add_identities(&self.name, &self.identities), created.log(call, None)];
+        let mut statements =
+            vec![insert, add_identities(&self.name, &self.identities), created.log(call, None)];
         statements.extend(NewCredential::new(Kind::Key, &self.name).store(&call.app, &key));
-        statements.push(credential::log(&call.app, call.caller.actor, &NewEvent::new(EventKind::KeyCreated), None));
+        statements.push(credential::log(
+            &call.app,
+            call.caller.actor,
+            &NewEvent::new(EventKind::KeyCreated),
+            None,
+        ));
         let answer = call.sql(formatcp!(
             "SELECT json_object('actor', {JSON}, 'keyId', {PROVED}) FROM actors t WHERE t.name = :name"
         ));

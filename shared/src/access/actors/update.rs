@@ -35,7 +35,8 @@ word_enum! {
 
 impl Operation for UpdateActor {
     const SPEC: Spec =
-        Spec::new("update_actor", Effect::Destroy, Role::Admin, (Method::PATCH, "/actors/{name}")).server_wide();
+        Spec::new("update_actor", Effect::Destroy, Role::Admin, (Method::PATCH, "/actors/{name}"))
+            .server_wide();
     type Output = ActorReply;
 
     async fn run(&self, call: &Call) -> Result<ActorReply> {
@@ -54,7 +55,9 @@ impl Operation for UpdateActor {
         let forget = (call.sql("DELETE FROM identities WHERE actor = :id AND :replace").bind(":id", old.id))
             .bind(":replace", self.identities.is_some() || self.clear.contains(&ActorField::Identities));
         let identify = add_identities(&old.name, self.identities.as_deref().unwrap_or_default());
-        let event = NewEvent::new(EventKind::ActorUpdated).with("name", &old.name).changes(&old, &self.applied_to(&old));
+        let event = NewEvent::new(EventKind::ActorUpdated)
+            .with("name", &old.name)
+            .changes(&old, &self.applied_to(&old));
 
         let statements = [update, forget, identify, event.log(call, None), select(&old.name)];
         let [.., updated] = call.write(statements).await.map_err(explain)?;

@@ -73,7 +73,8 @@ impl RotateKey {
             (Some(name), None) => name,
             _ => return Err(Error::invalid("Give either name or keyId.")),
         };
-        match ListKeys { name: Some(name.clone()), ..ListKeys::default() }.run(call).await?.keys.as_slice() {
+        let list = ListKeys { name: Some(name.clone()), ..ListKeys::default() };
+        match list.run(call).await?.keys.as_slice() {
             [only] => Ok(only.id),
             [] => Err(Code::NotFound.because(format!("{name} has no key. Make one with create_key."))),
             keys => Err(Error::invalid(format!(
@@ -93,12 +94,14 @@ pub struct RevokeKey {
 
 impl Operation for RevokeKey {
     const SPEC: Spec =
-        Spec::new("revoke_key", Effect::Destroy, Role::Admin, (Method::DELETE, "/keys/{keyId}")).server_wide();
+        Spec::new("revoke_key", Effect::Destroy, Role::Admin, (Method::DELETE, "/keys/{keyId}"))
+            .server_wide();
     type Output = KeyReply;
 
     async fn run(&self, call: &Call) -> Result<KeyReply> {
         let key = managed(call, self.key_id).await?;
-        credential::revoke(&call.app, key.id, Some(call.caller.actor), NewEvent::new(EventKind::KeyRevoked)).await?;
+        credential::revoke(&call.app, key.id, Some(call.caller.actor), NewEvent::new(EventKind::KeyRevoked))
+            .await?;
         Ok(key.into())
     }
 }

@@ -27,7 +27,8 @@ pub struct CreateKey {
 }
 
 impl Operation for CreateKey {
-    const SPEC: Spec = Spec::new("create_key", Effect::Create, Role::Admin, (Method::POST, "/keys")).server_wide();
+    const SPEC: Spec =
+        Spec::new("create_key", Effect::Create, Role::Admin, (Method::POST, "/keys")).server_wide();
     type Output = KeyReply;
 
     async fn run(&self, call: &Call) -> Result<KeyReply> {
@@ -42,8 +43,14 @@ impl Operation for CreateKey {
         };
         let secret = Secret::new(&call.app, Purpose::Key);
         let mut statements = Vec::from(key.store(&call.app, &secret));
-        statements.push(credential::log(&call.app, call.caller.actor, &NewEvent::new(EventKind::KeyCreated), None));
-        let answer = call.sql(formatcp!("SELECT json_object('key', {JSON}) FROM {TABLES} WHERE t.id = {PROVED}"));
+        statements.push(credential::log(
+            &call.app,
+            call.caller.actor,
+            &NewEvent::new(EventKind::KeyCreated),
+            None,
+        ));
+        let answer =
+            call.sql(formatcp!("SELECT json_object('key', {JSON}) FROM {TABLES} WHERE t.id = {PROVED}"));
         let reply = call.create(statements, answer.bind(":hash", secret.hash())).await?;
         Ok(KeyReply { api_key: Some(secret.text), ..reply })
     }

@@ -28,7 +28,8 @@ pub struct KeyList {
 }
 
 impl Operation for ListKeys {
-    const SPEC: Spec = Spec::new("list_keys", Effect::Read, Role::Admin, (Method::GET, "/keys")).server_wide();
+    const SPEC: Spec =
+        Spec::new("list_keys", Effect::Read, Role::Admin, (Method::GET, "/keys")).server_wide();
     type Output = KeyList;
 
     async fn run(&self, call: &Call) -> Result<KeyList> {
