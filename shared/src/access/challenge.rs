@@ -3,12 +3,16 @@
 use axum::response::{IntoResponse, Redirect, Response};
 use http::header;
 use http::request::Parts;
+use url::Url;
 use url::form_urlencoded::byte_serialize;
 
 use super::Role;
 use super::authenticate::authorization;
 use crate::catalog::Toolset;
 use crate::{Code, Error, Site};
+
+/// Where a resource's metadata is, when followed by the resource's own path.
+pub(crate) const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
 
 /// The response to a request that failed to authenticate, or whose role falls short.
 pub(crate) fn refuse(request: &Parts, error: Error) -> Response {
@@ -18,10 +22,9 @@ pub(crate) fn refuse(request: &Parts, error: Error) -> Response {
 
 fn challenge(request: &Parts, error: &Error) -> Option<String> {
     let site = request.extensions.get::<Site>()?;
-    let toolset =
-        Toolset::ALL.iter().find(|toolset| toolset.path() == request.uri.path().trim_end_matches('/'));
-    let resource = toolset.map(|toolset| toolset.path()).unwrap_or_default();
-    let usual = if toolset == Some(&Toolset::Worker) { Role::Worker } else { Role::Member };
+    let toolset = toolset_at(request.uri.path());
+    let resource = toolset.and(request.uri.path_and_query()).map_or("", |called| called.as_str());
+    let usual = if toolset == Some(Toolset::Worker) { Role::Worker } else { Role::Member };
     let (fault, scope) = match error.code {
         Code::Unauthenticated if authorization(&request.headers, "Bearer").is_none() => ("", usual.as_str()),
         Code::Unauthenticated => (r#"error="invalid_token", "#, usual.as_str()),
@@ -30,8 +33,14 @@ fn challenge(request: &Parts, error: &Error) -> Option<String> {
         }
         _ => return None,
     };
-    let metadata = site.url(format_args!("/.well-known/oauth-protected-resource{resource}"));
+    // Parsing escapes all that a quoted string cannot hold, but for the backslash.
+    let metadata = Url::parse(&site.url(format_args!("{RESOURCE_METADATA}{resource}"))).ok()?;
+    let metadata = metadata.as_str().replace('\\', "%5C");
     Some(format!(r#"Bearer {fault}resource_metadata="{metadata}", scope="{scope}""#))
+}
+
+pub(crate) fn toolset_at(path: &str) -> Option<Toolset> {
+    Toolset::ALL.iter().copied().find(|toolset| toolset.path() == path.trim_end_matches('/'))
 }
 
 /// Sends a browser to the sign-in page, and from there back to the page that it asked for.

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::limits::{Limit, Limits, PROJECT_NAMES};
-use super::secret::Secret;
+use super::secret::{Secret, hash};
 use super::{ActorId, CredentialId, Role};
 use crate::activity::{EventKind, NewEvent};
 use crate::catalog::Call;
@@ -124,6 +124,11 @@ impl Credential {
 pub fn must_exist(id: CredentialId) -> Statement {
     sql("INSERT INTO stale SELECT 1 WHERE NOT EXISTS (SELECT 1 FROM credentials WHERE id = :id)")
         .bind(":id", id)
+}
+
+/// Guards a batch against the secret having been spent, rotated or revoked since it was read.
+pub fn must_prove(secret: &str) -> Statement {
+    sql(formatcp!("INSERT INTO stale SELECT 1 WHERE {PROVED} IS NULL")).bind(":hash", hash(secret))
 }
 
 pub async fn revoke(app: &App, id: CredentialId, by: Option<ActorId>, event: NewEvent) -> Result<()> {

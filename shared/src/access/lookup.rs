@@ -59,8 +59,13 @@ pub(super) async fn remembered(
     Ok(app.access.bearers.update(proof, |_| bearer))
 }
 
+/// The actor that an unexpired secret speaks for, read afresh.
+pub async fn holder(app: &App, text: &str, purpose: Purpose) -> Result<Option<Caller>> {
+    Ok(by_secret(app, text, &[purpose]).await?.and_then(|bearer| bearer.unexpired(app.now()).ok()))
+}
+
 /// The bearer of a secret that has one of these purposes.
-pub async fn by_secret(app: &App, text: &str, purposes: &[Purpose]) -> Result<Option<Bearer>> {
+pub(super) async fn by_secret(app: &App, text: &str, purposes: &[Purpose]) -> Result<Option<Bearer>> {
     let credential =
         sql("SELECT c.id, c.actor, c.role, c.projects, c.lease, l.task, s.purpose = 'session' AS in_person,
                 coalesce(min(s.expires_at, c.expires_at), s.expires_at, c.expires_at) AS expires_at

@@ -27,7 +27,7 @@ mod sign_in_link;
 pub(crate) use authenticate::{authenticate, authorization};
 pub(crate) use bootstrap::bootstrap;
 pub use caller::{ActorId, ActorKind, Caller, CredentialId, Role};
-pub(crate) use challenge::{refuse, returning, to_sign_in};
+pub(crate) use challenge::{RESOURCE_METADATA, refuse, returning, to_sign_in, toolset_at};
 pub(crate) use memory::Memory;
 pub use no_auth::check_listener;
 pub(crate) use prune::prune;
@@ -36,8 +36,9 @@ pub use settings::{ADMIN_KEY, SETTINGS, Settings};
 pub use sign_in_link::admin_sign_in_link;
 
 use crate::catalog::Entry;
+use crate::oauth::clients;
 
-pub(crate) static OPERATIONS: [Entry; 13] = [
+pub(crate) static OPERATIONS: [Entry; 16] = [
     Entry::of::<actors::ListActors>(),
     Entry::of::<actors::GetActor>(),
     Entry::of::<actors::CreateActor>(),
@@ -51,4 +52,7 @@ pub(crate) static OPERATIONS: [Entry; 13] = [
     Entry::of::<grants::ListGrants>(),
     Entry::of::<grants::UpdateGrant>(),
     Entry::of::<grants::RevokeGrant>(),
+    Entry::of::<clients::ListClients>(),
+    Entry::of::<clients::CreateClient>(),
+    Entry::of::<clients::DeleteClient>(),
 ];

@@ -1,14 +1,13 @@
 //! Browser sessions: starting, recognising and ending them.
 
-use const_format::formatcp;
 use http::request::Parts;
 use serde::Deserialize;
 
 use super::actors::{add_identities, name_from};
 use super::authenticate::by_session;
-use super::credential::{Kind, NewCredential, PROVED, must_exist};
+use super::credential::{Kind, NewCredential, must_prove};
 use super::identity::Identity;
-use super::secret::{Purpose, Secret, hash};
+use super::secret::{Purpose, Secret};
 use super::{ActorKind, Caller, cookies, lookup, no_auth};
 use crate::activity::{EventKind, NewEvent};
 use crate::db::{Mode, Statement, sql};
@@ -29,8 +28,7 @@ pub async fn person(app: &App, request: &Parts) -> Result<Option<Caller>> {
 
 /// The person whom a sign-in link or a key belongs to.
 pub async fn holder(app: &App, secret: &str, purpose: Purpose) -> Result<Caller> {
-    let found = lookup::by_secret(app, secret, &[purpose]).await?;
-    let holder = found.and_then(|bearer| bearer.unexpired(app.now()).ok()).ok_or_else(|| unknown(purpose))?;
+    let holder = lookup::holder(app, secret, purpose).await?.ok_or_else(|| unknown(purpose))?;
     if holder.kind != ActorKind::Human {
         return Err(Code::PermissionDenied.because("That key is an agent's. Only people sign in here."));
     }
@@ -41,8 +39,9 @@ pub async fn holder(app: &App, secret: &str, purpose: Purpose) -> Result<Caller>
 pub async fn start_with_link(app: &App, link: &str) -> Result<String> {
     let holder = holder(app, link, Purpose::Link).await?;
     let spend = sql("DELETE FROM credentials WHERE id = :id").bind(":id", holder.credential);
-    let first = holder.credential.map(must_exist).into_iter().chain([spend]).collect();
-    let started = start(app, NewCredential::new(Kind::Session, &holder.name), "link", first).await;
+    let started =
+        start(app, NewCredential::new(Kind::Session, &holder.name), "link", vec![must_prove(link), spend])
+            .await;
     started.map_err(|error| if error.is_stale() { unknown(Purpose::Link) } else { error })
 }
 
@@ -51,9 +50,7 @@ pub async fn start_with_key(app: &App, key: &str) -> Result<String> {
     let holder = holder(app, key, Purpose::Key).await?;
     let session =
         NewCredential { parent: holder.credential, ..NewCredential::new(Kind::Session, &holder.name) };
-    let unrotated =
-        sql(formatcp!("INSERT INTO stale SELECT 1 WHERE {PROVED} IS NULL")).bind(":hash", hash(key));
-    start(app, session, "key", vec![unrotated]).await
+    start(app, session, "key", vec![must_prove(key)]).await
 }
 
 /// Someone whom an upstream provider vouches for.
