@@ -134,6 +134,10 @@ impl Project {
         let made = admin.ok("create_project", arguments).await;
         Self { id: made["project"]["id"].as_str().unwrap().into(), client: admin.in_project(&name), name }
     }
+
+    pub fn client(&self) -> Client {
+        self.client.clone()
+    }
 }
 
 impl Deref for Project {

@@ -45,6 +45,10 @@ impl WatchedDatabase {
         self.execute(sql(text.to_owned())).await
     }
 
+    pub async fn assert_intact(&self) {
+        assert_eq!(self.query("PRAGMA integrity_check").await.column::<String>().unwrap(), ["ok"]);
+    }
+
     pub async fn execute(&self, statement: Statement) -> Rows {
         let batch = Batch { mode: Mode::Write, statements: vec![statement] };
         self.inner.run(batch).await.unwrap().remove(0)

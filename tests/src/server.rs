@@ -58,7 +58,8 @@ impl Server {
         let sqld = (host == Host::Worker && !settings.contains_key(DATABASE_URL.name)).then(Sqld::start);
         settings.extend(sqld.iter().map(|sqld| (DATABASE_URL.name.into(), sqld.url())));
         let data_dir = scratch_dir();
-        let (process, endpoint) = launch(host, &settings, data_dir.path(), "127.0.0.1:0");
+        let (process, endpoint) = launch(host, &settings, data_dir.path(), "127.0.0.1:0")
+            .unwrap_or_else(|log| panic!("no server: {log}"));
         Self { process, endpoint, host, settings, sqld, data_dir }
     }
 
@@ -68,10 +69,8 @@ impl Server {
 
     /// Its own database, for looking behind the server's back.
     pub fn database(&self) -> WatchedDatabase {
-        WatchedDatabase::new(match &self.sqld {
-            Some(sqld) => Arc::new(sqld.database()),
-            None => Arc::new(EmbeddedDatabase::open(&self.data_dir().join("taskyard.db")).unwrap()),
-        })
+        let embedded = || Arc::new(EmbeddedDatabase::open(&self.data_dir().join("taskyard.db")).unwrap());
+        self.sqld.as_ref().map_or_else(|| WatchedDatabase::new(embedded()), Sqld::database)
     }
 
     pub fn log(&self) -> String {
@@ -91,9 +90,15 @@ impl Server {
 
     /// Kills it if it runs, and starts it again with the same address and data, and these settings changed.
     pub fn restart(&mut self, changes: &[(&str, &str)]) {
+        self.try_restart(changes).unwrap_or_else(|log| panic!("no server: {log}"));
+    }
+
+    /// Gives the log of a server that refuses to start.
+    pub fn try_restart(&mut self, changes: &[(&str, &str)]) -> Result<(), String> {
         self.kill();
         self.settings.extend(changes.iter().map(|&(name, value)| (name.into(), value.into())));
-        (self.process, _) = launch(self.host, &self.settings, self.data_dir.path(), self.endpoint.address());
+        (self.process, _) = launch(self.host, &self.settings, self.data_dir.path(), self.endpoint.address())?;
+        Ok(())
     }
 }
 
@@ -110,7 +115,7 @@ fn launch(
     settings: &BTreeMap<String, String>,
     data_dir: &Path,
     listen: &str,
-) -> (Process, Endpoint) {
+) -> Result<(Process, Endpoint), String> {
     let mut command;
     if host == Host::Native {
         command = taskyard();
@@ -122,6 +127,6 @@ fn launch(
     }
     command.env("TASKYARD_LISTEN", listen).env("TASKYARD_DATA_DIR", data_dir).envs(settings);
     let mut process = Process::spawn(&mut command);
-    let address = process.wait_for_line("listening on ").unwrap_or_else(|log| panic!("no server: {log}"));
-    (process, Endpoint::at(&address))
+    let address = process.wait_for_line("listening on ")?;
+    Ok((process, Endpoint::at(&address)))
 }

@@ -9,7 +9,7 @@ use taskyard_core::db::RemoteDatabase;
 use taskyard_core::settings::DatabaseSettings;
 use tempfile::TempDir;
 
-use crate::{Process, free_port, scratch_dir, tool};
+use crate::{Process, WatchedDatabase, free_port, scratch_dir, tool};
 
 pub struct Sqld {
     process: Process,
@@ -33,9 +33,9 @@ impl Sqld {
         format!("http://{}", self.address)
     }
 
-    pub fn database(&self) -> RemoteDatabase {
+    pub fn database(&self) -> WatchedDatabase {
         let settings = DatabaseSettings { url: self.url().parse().unwrap(), token: None };
-        RemoteDatabase::new(settings, Arc::new(HttpClient::default()))
+        WatchedDatabase::new(Arc::new(RemoteDatabase::new(settings, Arc::new(HttpClient::default()))))
     }
 
     pub fn kill(&mut self) {

@@ -1,5 +1,6 @@
 //! `taskyard serve`: start, say how to connect, serve until told to stop.
 
+mod admin_key;
 mod connections;
 mod deadline;
 mod logging;
@@ -10,11 +11,11 @@ mod welcome;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use taskyard_core::access::ADMIN_KEY;
-use taskyard_core::{App, Settings};
+use taskyard_core::{App, Settings, access};
 use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
+use self::admin_key::AdminKey;
 pub use self::connections::serve;
 pub use self::options::Options;
 use crate::data_dir::DataDir;
@@ -25,18 +26,16 @@ pub async fn run(options: Options) -> Result<()> {
     let data_dir = DataDir::locate(options.data_dir)?;
     let mut values = options.settings.0;
     let _lock = data_dir.lock()?;
-    let key_is_ours = values.get(ADMIN_KEY.name).is_none_or(|key| key.trim().is_empty());
-    if key_is_ours {
-        values.insert(ADMIN_KEY.name, data_dir.admin_key()?.map_or_else(|| data_dir.make_admin_key(), Ok)?);
-    }
+    let key = AdminKey::provide(&mut values, &data_dir)?;
     let settings = Settings::read(&|name| values.get(name).cloned())?;
+    access::check_listener(&settings, address.ip())?;
     logging::start(settings.log_level, options.log_format);
 
     let shutdown = shutdown_on_signal()?;
     let listener = TcpListener::bind(address).await.with_context(|| format!("Cannot listen on {address}"))?;
     let app = App::new(ports::open(&settings, &data_dir, &shutdown)?, settings);
     app.prepare().await?;
-    welcome::print(&app, listener.local_addr()?, &data_dir, key_is_ours).await?;
+    welcome::print(&app, listener.local_addr()?, &data_dir, key).await?;
 
     tokio::join!(serve(listener, &app, &shutdown), shutdown.run_until_cancelled(maintain(&app)));
     tracing::info!("stopped");

@@ -1,14 +1,16 @@
 //! What a starting server tells whoever started it, on standard output.
 
+use std::io::{IsTerminal, stdout};
 use std::net::{Ipv4Addr, SocketAddr};
 
 use anyhow::Result;
-use taskyard_core::{App, Site};
+use taskyard_core::{App, Site, access};
 use url::Url;
 
+use super::AdminKey;
 use crate::data_dir::DataDir;
 
-pub(super) async fn print(app: &App, bound: SocketAddr, data_dir: &DataDir, key_is_ours: bool) -> Result<()> {
+pub(super) async fn print(app: &App, bound: SocketAddr, data_dir: &DataDir, key: AdminKey) -> Result<()> {
     let local = if bound.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bound.port()).into() } else { bound };
     let local = Url::parse(&format!("http://{local}"))?;
     let site = Site::from(app.settings.public_url.as_ref().unwrap_or(&local));
@@ -17,8 +19,13 @@ pub(super) async fn print(app: &App, bound: SocketAddr, data_dir: &DataDir, key_
         None => data_dir.database().display().to_string(),
     };
     let mut rows = vec![("MCP", site.url("/mcp")), ("Board", site.url("/")), ("Database", database)];
-    if key_is_ours {
+    if key != AdminKey::Given {
         rows.push(("Admin key", format!("in {}", data_dir.admin_key_file().display())));
+    }
+    // Not at a service's every start, or its journal would collect working links.
+    if key == AdminKey::Made || (key == AdminKey::Kept && stdout().is_terminal()) {
+        let link = access::admin_sign_in_link(app, &site).await?;
+        rows.push(("Sign in", format!("{link} (works once, within an hour)")));
     }
     let rows: String = rows.iter().map(|(label, value)| format!("  {label:<10} {value}\n")).collect();
     println!("Taskyard {} is listening on {bound}\n\n{rows}", env!("CARGO_PKG_VERSION"));

@@ -1,3 +1,12 @@
-//! What each host promises, whatever the core does: starting, stopping, logging, outside clients, faults.
+//! What the hosts promise: starting, stopping, outside clients, and losing nothing under faults.
+//!
+//! `native` and `worker` name their host, so each runs in one pass of the suite only.
 
-mod startup;
+mod clients;
+mod conformance;
+mod exactly_once;
+mod logs;
+mod migrations;
+mod native;
+mod waiting;
+mod worker;

@@ -1,0 +1,3 @@
+mod round_trips;
+mod scale_out;
+mod starting;
