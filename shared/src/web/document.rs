@@ -34,6 +34,12 @@ impl Document {
         Self { status, ..self }
     }
 
+    /// Lets a form's answer redirect anywhere. Chrome holds every later hop to `form-action` too, and a
+    /// client's callback may hop on to a scheme of its own.
+    pub fn leaves_site(self) -> Self {
+        Self { policy: self.policy.replace("; form-action 'self'", ""), ..self }
+    }
+
     /// Lets a form's answer redirect to `target`. Chrome checks every hop that follows too, and a policy
     /// cannot name an IPv6 host, so this allows the whole scheme.
     pub fn form_action(self, target: &Url) -> Self {
