@@ -20,7 +20,8 @@ const miniflare = new Miniflare(
     unsafeTriggerHandlers: true,
     compatibilityDate,
     compatibilityFlags,
-    durableObjects,
+    // The benchmarks' echo Worker is plain JavaScript, and has no hub.
+    durableObjects: wasm.length > 0 ? durableObjects : {},
     modulesRoot: build,
     modules: [
       { type: "ESModule", path: join(build, "index.js") },
