@@ -1,11 +1,12 @@
-//! The log, on the Worker's console. Cloudflare adds the time and the request's id.
+//! The log: lines of JSON on the console, to which Cloudflare adds the time.
 
 use std::io;
 
 use tracing::Level;
 
 pub fn start(level: Level) {
-    let log = tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time();
+    let log = tracing_subscriber::fmt().json().flatten_event(true).with_span_list(false);
+    let log = log.with_max_level(level).with_target(false).without_time();
     // It is already running if the isolate has outlived a change of settings.
     _ = log.with_writer(|| Console).try_init();
 }

@@ -2,7 +2,7 @@
 
 mod admin_key;
 mod connections;
-mod deadline;
+mod intake;
 mod logging;
 mod options;
 mod websocket;

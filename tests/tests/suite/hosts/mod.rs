@@ -7,6 +7,7 @@ mod conformance;
 mod exactly_once;
 mod logs;
 mod migrations;
+mod monitoring;
 mod native;
 mod waiting;
 mod worker;

@@ -1,4 +1,5 @@
 mod crashes;
+mod overload;
 mod starting;
 mod stopping;
 mod storage;
