@@ -1,12 +1,12 @@
-// Prints the tasks a second that one agent finishes on Task Master: take the next, mark it done.
-// Usage: node task-master.js EMPTY_DIR TASKS MILLISECONDS
+// Prints the tasks a second that one agent finishes on Task Master: take the next, and set its statuses in turn.
+// Usage: node task-master.js EMPTY_DIR TASKS MILLISECONDS STATUS...
 import assert from "node:assert/strict";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 
-const [projectRoot, count, milliseconds] = process.argv.slice(2);
+const [projectRoot, count, milliseconds, ...statuses] = process.argv.slice(2);
 const tasks = Array.from({ length: Number(count) }, (_, index) => ({
   id: index + 1,
   title: `Review module ${index}`,
@@ -31,14 +31,14 @@ async function call(name, input) {
   return JSON.parse(content[0].text).data;
 }
 
-// It has no claim, so a second agent would be handed the same task. Leaving out "in-progress" is its best case.
+// It has no lease, so a second agent would be handed the same task.
 const finished = new Set();
 async function rateOver(time) {
   const [started, before] = [performance.now(), finished.size];
   do {
     const id = String((await call("next_task", {})).nextTask.id);
     assert(!finished.has(id));
-    await call("set_task_status", { id, status: "done" });
+    for (const status of statuses) await call("set_task_status", { id, status });
     finished.add(id);
   } while (performance.now() - started < time);
   return ((finished.size - before) * 1000) / (performance.now() - started);

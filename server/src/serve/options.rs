@@ -16,10 +16,10 @@ pub struct Options {
     /// A port to use in place of that address's own
     #[arg(long, env = "TASKYARD_WEB_PORT", value_name = "PORT")]
     web_port: Option<u16>,
-    /// Where the database and the admin key live [default: `taskyard` in the user's data directory]
+    /// Where the database and the admin key live (default: `taskyard` in the user's data directory)
     #[arg(long, env = "TASKYARD_DATA_DIR", value_name = "DIR")]
     pub data_dir: Option<PathBuf>,
-    /// How the log on standard error is written
+    /// The form of the log on standard error: text or json
     #[arg(long, env = "TASKYARD_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     pub log_format: super::logging::Format,
     #[command(flatten)]

@@ -21,9 +21,12 @@ pub async fn run(scale: Scale) {
     assert_eq!(project.ok("list_tasks", json!({ "status": "completed" })).await["total"], 5 * TASKS);
     report::figure("Taskyard, 16 agents", format!("{ours:.0} tasks/s"));
 
-    let theirs = task_master(scale.time()).await;
-    report::figure("Task Master, one agent over stdio, with no sync to disk", format!("{theirs:.1} tasks/s"));
-    report::at_least("against Task Master", ours / theirs, 100.0, "x");
+    // Task Master serves one agent over stdio, and does not sync to disk.
+    for statuses in [&["in-progress", "done"][..], &["done"]] {
+        let theirs = task_master(scale.time(), statuses).await;
+        report::figure(format!("Task Master, marking each {}", statuses.join(" then ")), format!("{theirs:.1} tasks/s"));
+        report::at_least("  against that", ours / theirs, 100.0, "x");
+    }
 }
 
 async fn drain(mut wire: Wire) {
@@ -34,11 +37,11 @@ async fn drain(mut wire: Wire) {
     }
 }
 
-async fn task_master(time: Duration) -> f64 {
+async fn task_master(time: Duration, statuses: &[&str]) -> f64 {
     let directory = scratch_dir();
     let mut command = tool("node task_master", "node");
     command.arg("tests/bench/task-master.js").arg(directory.path());
-    command.args([TASKS.to_string(), time.as_millis().to_string()]);
+    command.args([TASKS.to_string(), time.as_millis().to_string()]).args(statuses);
     let output = Script::from(command).run().await;
     output.lines().last().unwrap().parse().unwrap()
 }

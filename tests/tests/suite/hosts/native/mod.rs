@@ -1,3 +1,4 @@
+mod configuration;
 mod crashes;
 mod overload;
 mod starting;
