@@ -38,7 +38,7 @@ async fn board(scale: Scale) {
     let project = server.project().await;
     top_up(&project, scale.of(100_000)).await;
     let load = async || {
-        let page = project.request(Method::GET, &format!("/p/{}", project.name)).send().await.unwrap();
+        let page = project.request(Method::GET, &format!("/projects/{}", project.name)).send().await.unwrap();
         assert!(page.text().await.unwrap().contains("Review module"));
     };
     report::within_ms("the board of 100,000 tasks, p50", median(50, async || timed(load()).await).await, 50.0);
