@@ -4,8 +4,9 @@ use const_format::formatcp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::limits::{Limit, Limits, PROJECT_NAMES};
+use super::limits::{Limit, Limits};
 use super::secret::{Secret, hash};
+use super::shown::{PROJECT_NAMES, written};
 use super::{ActorId, CredentialId, Role};
 use crate::activity::{EventKind, NewEvent};
 use crate::catalog::Call;
@@ -90,10 +91,13 @@ pub struct Credential {
     pub expires_at: Option<Timestamp>,
 }
 
-/// SQL for the JSON of a [`Credential`], given [`TABLES`].
+/// SQL for the JSON of a [`Credential`], given [`TABLES`]. The patch drops its nulls.
 pub const JSON: &str = formatcp!(
-    "json_object('id', t.id, 'actor', a.name, 'label', t.label, 'clientId', t.client, 'role', t.role,
-                 'projects', {PROJECT_NAMES}, 'createdAt', t.created_at, 'expiresAt', t.expires_at)"
+    "json_patch(json_object(), json_object(
+       'id', t.id, 'actor', a.name, 'label', t.label, 'clientId', t.client, 'role', t.role,
+       'projects', {PROJECT_NAMES}, 'createdAt', {}, 'expiresAt', {}))",
+    written!("t.created_at"),
+    written!("t.expires_at")
 );
 pub const TABLES: &str = "credentials t JOIN actors a ON a.id = t.actor";
 /// SQL for the id of the credential that the secret `:hash` proves.
@@ -148,9 +152,7 @@ pub fn log(
 ) -> Statement {
     let insert = sql(formatcp!(
         "INSERT INTO events (at, kind, actor, data)
-         SELECT :now, :kind, :by, json_patch(coalesce(:data, json_object()), json_object(
-           'id', t.id, 'name', a.name, 'label', t.label, 'role', t.role, 'projects', {PROJECT_NAMES},
-           'expiresAt', strftime('%Y-%m-%dT%H:%M:%SZ', t.expires_at / 1000, 'unixepoch')))
+         SELECT :now, :kind, :by, json_set(coalesce(:data, json_object()), '$.credential', {JSON})
          FROM {TABLES} WHERE t.id = coalesce(:id, (SELECT max(id) FROM credentials))"
     ));
     event.bind(insert).bind(":now", app.now()).bind(":by", by.into()).bind(":id", id.into())

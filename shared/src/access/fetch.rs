@@ -64,7 +64,7 @@ pub(super) struct Fetched {
 
 /// The JSON at `url`, fetched again once this process's copy is `age` old.
 pub async fn cached<T: DeserializeOwned>(app: &App, url: &str, age: Duration, rules: HttpRules) -> Result<T> {
-    let (now, key) = (app.now(), url.to_owned());
+    let (now, key) = (app.now(), (url.to_owned(), rules.public_only));
     let younger = |known: &Fetched, age| known.last_good.clone().filter(|(at, _)| now < *at + age);
     let known = match app.access.documents.get(&key) {
         Some(known) if younger(&known, age).is_some() || now < known.tried_at + SOONEST => known,

@@ -62,7 +62,3 @@ pub async fn project_ids(call: &Call, names: Option<&[String]>) -> Result<Option
     ids.dedup();
     Ok(Some(ids))
 }
-
-/// SQL for a JSON array of the names of the projects that the row `t` is limited to, or NULL.
-pub const PROJECT_NAMES: &str = "json(iif(t.projects IS NULL, NULL, (
-    SELECT json_group_array(name) FROM projects WHERE id IN (SELECT value FROM json_each(t.projects)))))";

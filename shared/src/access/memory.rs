@@ -13,7 +13,8 @@ use super::{ActorId, CredentialId};
 #[derive(Default)]
 pub(crate) struct Memory {
     pub(super) bearers: Recent<Proof, Bearer, 4096>,
-    pub(super) documents: Recent<String, Fetched, 32>,
+    /// By URL, and by whether a stranger chose it: a failure under those rules must not count under ours.
+    pub(super) documents: Recent<(String, bool), Fetched, 32>,
     // Apart, so that a flood of addresses cannot make the process forget what a credential has used.
     pub(super) usage_by_address: Recent<Option<IpAddr>, Usage, 16_384>,
     pub(super) usage_by_credential: Recent<(ActorId, Option<CredentialId>), Usage, 16_384>,

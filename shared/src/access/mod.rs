@@ -22,7 +22,8 @@ mod rate_limit;
 pub(crate) mod secret;
 pub(crate) mod sessions;
 pub(crate) mod settings;
-mod sign_in_link;
+mod shown;
+pub(crate) mod sign_in_link;
 
 pub(crate) use authenticate::{authenticate, authorization};
 pub(crate) use bootstrap::bootstrap;

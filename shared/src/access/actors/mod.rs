@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 pub use update::UpdateActor;
 
 use super::identity::Identity;
-use super::limits::PROJECT_NAMES;
+use super::shown::{PROJECT_NAMES, written};
 use super::{ActorId, ActorKind, Role};
 use crate::catalog::Call;
 use crate::db::{Statement, sql};
@@ -47,11 +47,13 @@ pub struct ActorReply {
 
 /// SQL for the JSON of the [`Actor`] in the row `t`.
 const JSON: &str = formatcp!(
-    "json_object('id', t.id, 'name', t.name, 'type', t.kind, 'role', t.role,
+    "json_patch(json_object(), json_object(
+       'id', t.id, 'name', t.name, 'type', t.kind, 'role', t.role,
        'owner', (SELECT name FROM actors WHERE id = t.owner), 'active', json(iif(t.active, 'true', 'false')),
        'projects', {PROJECT_NAMES},
-       'identities', json((SELECT json_group_array(identity) FROM identities WHERE actor = t.id)),
-       'createdAt', t.created_at)"
+       'identities', json((SELECT json_group_array(identity) FROM identities WHERE actor = t.id GROUP BY actor)),
+       'createdAt', {}))",
+    written!("t.created_at")
 );
 
 impl Actor {

@@ -16,7 +16,7 @@ use crate::macros::word_enum;
 pub struct UpdateActor {
     name: String,
     role: Option<Role>,
-    /// false suspends all its credentials; true restores them
+    /// false ends its sessions, and suspends its keys and grants until true
     active: Option<bool>,
     /// The only projects it reaches, however it signs in
     #[schemars(length(max = 100))]
@@ -54,12 +54,16 @@ impl Operation for UpdateActor {
             .bind(":clear", self.clear.contains(&ActorField::Projects));
         let forget = (call.sql("DELETE FROM identities WHERE actor = :id AND :replace").bind(":id", old.id))
             .bind(":replace", self.identities.is_some() || self.clear.contains(&ActorField::Identities));
+        let sign_out = (call
+            .sql("DELETE FROM credentials WHERE actor = :id AND kind IN ('session', 'link') AND :out"))
+        .bind(":id", old.id)
+        .bind(":out", self.active == Some(false));
         let identify = add_identities(&old.name, self.identities.as_deref().unwrap_or_default());
         let event = NewEvent::new(EventKind::ActorUpdated)
             .with("name", &old.name)
             .changes(&old, &self.applied_to(&old));
 
-        let statements = [update, forget, identify, event.log(call, None), select(&old.name)];
+        let statements = [update, sign_out, forget, identify, event.log(call, None), select(&old.name)];
         let [.., updated] = call.write(statements).await.map_err(explain)?;
         call.app.access.forget_callers();
         Ok(ActorReply { actor: updated.scalar()? })

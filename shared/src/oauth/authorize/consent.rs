@@ -40,7 +40,7 @@ pub fn page(callback: &Callback, ask: &Ask, person: &Caller, request: &Parts, fo
             button.push { "Sign out" }
         }
     };
-    Document::standalone(&format!("Connect {}?", client.name), content).form_action(&callback.url)
+    Document::standalone(&format!("Connect {}?", client.name), content).leaves_site()
 }
 
 fn destination(url: &Url) -> String {
