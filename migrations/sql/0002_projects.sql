@@ -7,6 +7,14 @@ BEGIN
   SELECT RAISE(ABORT, 'batch_is_stale');
 END;
 
+-- The same for a batch that would close a dependency cycle, where trying again cannot help.
+CREATE VIEW cycles (found) AS SELECT NULL WHERE 0;
+
+CREATE TRIGGER cycle_aborts INSTEAD OF INSERT ON cycles
+BEGIN
+  SELECT RAISE(ABORT, 'no_task_waits_for_itself');
+END;
+
 -- Projects are never deleted or renamed, so a name always means the same row.
 CREATE TABLE projects (
   id                  INTEGER PRIMARY KEY,

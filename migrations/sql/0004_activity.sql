@@ -14,7 +14,9 @@ CREATE TABLE events (
   state   TEXT,
   status  TEXT,
   -- JSON: `{"changes": {field: {"old": …, "new": …}}}` and whatever else the kind has to say.
-  data    TEXT
+  data    TEXT,
+  -- Another project of which `data` speaks. Whoever may not see that project gets no `data`.
+  tells_of INTEGER
 ) STRICT;
 
 CREATE INDEX events_by_project ON events (project);

@@ -127,7 +127,7 @@ BEGIN
 END;
 
 CREATE TRIGGER readiness_is_logged AFTER UPDATE OF gated, subtasks ON tasks
-WHEN new.status <> old.status AND new.kind = old.kind AND new.version > 1
+WHEN new.status <> old.status AND new.kind = old.kind
 BEGIN
   INSERT INTO events (at, kind, project, task, state, status)
   VALUES (new.updated_at, iif(new.status = 'queued', 'task_unblocked', 'task_blocked'),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use crate::activity::ScanMarks;
 use crate::db::{self, Batch, Mode, Rows, Statement};
 use crate::ports::Ports;
 use crate::{Error, Result, Settings, Timestamp, access, catalog, queue};
@@ -14,6 +15,7 @@ pub struct Shared {
     pub ports: Ports,
     pub settings: Settings,
     pub(crate) access: access::Memory,
+    pub(crate) scan_marks: ScanMarks,
     prepared: AtomicBool,
 }
 
@@ -31,6 +33,7 @@ impl App {
             ports,
             settings,
             access: access::Memory::default(),
+            scan_marks: ScanMarks::default(),
             prepared: AtomicBool::new(false),
         }))
     }

@@ -120,6 +120,10 @@ const CONSTRAINTS: &[(&str, &str)] = &[
         "The project already runs as many tasks as its maxRunning allows. Wait for one to end.",
     ),
     ("review_comes_first", "The task needs a review before it can be completed."),
+    (
+        "leases.agent",
+        "That agentName already holds another task. Report on that one first, or leave agentName out.",
+    ),
     ("UNIQUE", "That already exists."),
 ];
 

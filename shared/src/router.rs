@@ -7,7 +7,7 @@ use axum::response::Response;
 use axum::routing::get;
 
 use crate::site::{self, Site};
-use crate::{App, Code, Result, access, mcp, oauth, web};
+use crate::{App, Code, Result, access, mcp, monitoring, oauth, web};
 
 impl App {
     /// The whole application. A host adds [`crate::PeerAddress`] to each request that it passes in.
@@ -16,11 +16,13 @@ impl App {
             .merge(mcp::routes())
             .merge(oauth::routes())
             .merge(web::routes())
+            .route("/metrics", get(monitoring::metrics))
             .fallback(async || Code::NotFound.because("Nothing is served at this path. MCP is at /mcp."))
             .layer(from_fn_with_state(self.clone(), access::limit_rate))
             .layer(from_fn_with_state(self.clone(), admit))
-            // Probes come by whatever address the orchestrator knows, so this one skips the Host check.
-            .route("/healthz", get(async || "ok"))
+            .layer(from_fn_with_state(self.clone(), monitoring::observe))
+            // Probes come by whatever address the orchestrator knows, so they skip the Host check.
+            .merge(monitoring::probes())
             .with_state(self.clone())
     }
 }

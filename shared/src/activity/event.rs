@@ -73,11 +73,12 @@ pub(crate) struct NewEvent {
     pub kind: EventKind,
     #[serde(skip_serializing_if = "Map::is_empty")]
     data: Map<String, Value>,
+    tells_of: Option<ProjectId>,
 }
 
 impl NewEvent {
     pub fn new(kind: EventKind) -> Self {
-        Self { kind, data: Map::new() }
+        Self { kind, data: Map::new(), tells_of: None }
     }
 
     /// Adds a detail, unless it is null. Never a secret: events are kept, and sent to webhooks.
@@ -99,6 +100,11 @@ impl NewEvent {
         if changes.is_empty() { self } else { self.with("changes", changes) }
     }
 
+    /// Hides the details from whoever may not see this other project.
+    pub fn telling_of(self, project: ProjectId) -> Self {
+        Self { tells_of: Some(project), ..self }
+    }
+
     pub fn has_changes(&self) -> bool {
         self.data.contains_key("changes")
     }
@@ -109,10 +115,11 @@ impl NewEvent {
             .bind(":project", project)
     }
 
-    /// Binds `:kind` and `:data`, for a statement that finds the event's other columns itself.
+    /// Binds `:kind`, `:data` and `:tells_of`, for a statement that finds the event's other columns itself.
     pub fn bind(&self, statement: Statement) -> Statement {
         statement
             .bind(":kind", self.kind)
+            .bind(":tells_of", self.tells_of)
             .bind_json(":data", &Some(&self.data).filter(|data| !data.is_empty()))
     }
 }

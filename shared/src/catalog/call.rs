@@ -1,14 +1,16 @@
 //! One call's context: who is calling, from where, and its way to the database.
 
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use http::request::Parts;
 
 use super::Toolset;
 use super::idempotency::Request;
-use crate::access::Caller;
+use crate::access::{self, Caller};
 use crate::app::one_each;
 use crate::db::{Mode, Rows, Statement, sql};
-use crate::{App, Result, Site, Timestamp};
+use crate::{App, Code, Result, Site, Timestamp};
 
 /// The ids of the projects that the caller is limited to. Use as `(:scope IS NULL OR project IN {SCOPE})`.
 pub(crate) const SCOPE: &str = "(SELECT value FROM json_each(:scope))";
@@ -20,6 +22,8 @@ pub struct Call {
     /// The URL's `?project=`.
     pub project: Option<String>,
     pub toolset: Toolset,
+    /// The HTTP request, if the interface lets a long wait check its credential again.
+    pub arrived_as: Option<Arc<Parts>>,
     pub(super) request: Option<Request>,
     rider: Mutex<Rider>,
 }
@@ -39,6 +43,7 @@ impl Call {
             site,
             project: None,
             toolset: Toolset::All,
+            arrived_as: None,
             request: None,
             rider: Mutex::default(),
         }
@@ -46,6 +51,17 @@ impl Call {
 
     pub(crate) fn now(&self) -> Timestamp {
         self.app.now()
+    }
+
+    /// Fails if the credential has been revoked or narrowed since the call began.
+    pub(crate) async fn confirm_caller(&self) -> Result<()> {
+        let Some(request) = &self.arrived_as else { return Ok(()) };
+        let current = access::authenticate(&self.app, request).await?;
+        if current.role < self.caller.role || current.scope != self.caller.scope {
+            return Err(Code::PermissionDenied
+                .because("The credential's role or projects changed during the call. Call again."));
+        }
+        Ok(())
     }
 
     /// A statement with `:now`, `:actor` and `:scope` bound.

@@ -2,20 +2,38 @@
 
 use serde_json::{Map, Value};
 
-use super::schema::ALIASES;
+use super::schema::{ALIASES, SHORTHAND, SPREAD};
 use crate::{Code, Error, Result, limits, text};
+
+/// A URL's query as arguments. A name that is repeated makes a list.
+pub(crate) fn query_arguments(query: &str) -> Map<String, Value> {
+    let mut arguments = Map::new();
+    for (name, text) in url::form_urlencoded::parse(query.as_bytes()) {
+        match arguments.entry(name).or_insert(Value::Null) {
+            slot @ Value::Null => *slot = text.into(),
+            Value::Array(items) => items.push(text.into()),
+            slot => *slot = vec![slot.take(), text.into()].into(),
+        }
+    }
+    arguments
+}
 
 /// Coerces an object's fields in place. An empty optional field counts as absent.
 pub(super) fn fields(schema: &Value, given: &mut Map<String, Value>) -> Result<()> {
     let Some(properties) = schema.get("properties").and_then(Value::as_object) else {
         return own_data(schema, given);
     };
-    for (spelling, mut value) in std::mem::take(given) {
+    let mut pending: Vec<_> = std::mem::take(given).into_iter().rev().collect();
+    while let Some((spelling, mut value)) = pending.pop() {
         let (name, property) = find(properties, &spelling)?;
         if !is_empty(property, &value) {
             coerce(property, &mut value).map_err(|error| error.within(name))?;
         }
         if is_empty(property, &value) && (value.is_null() || !required(schema).any(|needed| needed == name)) {
+            continue;
+        }
+        if let (Some(_), Value::Object(inner)) = (property.get(SPREAD), &mut value) {
+            pending.extend(std::mem::take(inner).into_iter().rev());
             continue;
         }
         if given.get(name).is_some_and(|earlier| *earlier != value) {
@@ -68,6 +86,9 @@ fn coerce(schema: &Value, value: &mut Value) -> Result<()> {
     let Some(declared) = schema.get("type").and_then(Value::as_str) else { return within_limits(value) };
     if let Some(converted) = convert(declared, value) {
         *value = converted;
+    }
+    if let (Value::String(_), Some(field)) = (&value, schema.get(SHORTHAND).and_then(Value::as_str)) {
+        *value = Map::from_iter([(field.to_owned(), value.take())]).into();
     }
     match (declared, value) {
         ("string", Value::String(text)) => string(schema, text),

@@ -15,7 +15,7 @@ impl Call {
     /// Runs an operation and returns its answer as JSON.
     pub async fn dispatch(&mut self, entry: &Entry, mut arguments: Arguments) -> Result<Box<RawValue>> {
         self.admit(entry, &mut arguments)?;
-        self.request = Request::take(entry.spec.name, &mut arguments);
+        self.request = Request::take(self, entry.spec.name, &mut arguments);
         let answer = (entry.run)(self, arguments).await;
         // A repeat cannot commit, because its record exists. So a first call costs no look-up.
         match (answer, self.request.take()) {
@@ -26,8 +26,7 @@ impl Call {
 
     /// Runs an operation for a caller inside the core that wants its typed answer, such as a page.
     pub async fn perform<O: Operation>(&self, arguments: Value) -> Result<O::Output> {
-        let entry =
-            super::find(O::SPEC.name).ok_or_else(|| Error::internal("an operation is not in the catalog"))?;
+        let entry = super::named(O::SPEC.name)?;
         let mut arguments = serde_json::from_value(arguments)?;
         self.admit(entry, &mut arguments)?;
         run::<O>(self, arguments).await

@@ -6,8 +6,8 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use super::schema::REQUEST_ID;
@@ -23,11 +23,12 @@ pub(super) struct Request {
 }
 
 impl Request {
-    pub(super) fn take(operation: &str, arguments: &mut Arguments) -> Option<Self> {
+    pub(super) fn take(call: &Call, operation: &str, arguments: &mut Arguments) -> Option<Self> {
         let Value::String(id) = arguments.shift_remove(REQUEST_ID)? else { return None };
         let mut canonical = Value::Object(arguments.clone());
         canonical.sort_all_objects();
-        Some(Self { id, digest: STANDARD_NO_PAD.encode(Sha256::digest(format!("{operation}{canonical}"))) })
+        let asked = json!([operation, call.project, call.caller.scope, canonical]).to_string();
+        Some(Self { id, digest: STANDARD_NO_PAD.encode(Sha256::digest(asked)) })
     }
 
     pub(super) async fn first_answer(&self, call: &Call) -> Result<Option<Box<RawValue>>> {

@@ -34,6 +34,8 @@ pub struct Spec {
     pub role: Role,
     /// It concerns the whole server, so a credential that is limited to some projects may not call it.
     pub server_wide: bool,
+    /// It can overwrite or remove something. Implied by [`Effect::Destroy`].
+    pub destructive: bool,
     /// The URLs that list it, besides `/mcp/all`.
     pub toolsets: &'static [Toolset],
     /// Its REST method, and its path under `/api`. A `{placeholder}` is an argument.
@@ -71,11 +73,24 @@ impl Toolset {
 
 impl Spec {
     pub const fn new(name: &'static str, effect: Effect, role: Role, route: (Method, &'static str)) -> Self {
-        Self { name, effect, role, server_wide: false, toolsets: &[], route }
+        Self {
+            name,
+            effect,
+            role,
+            server_wide: false,
+            destructive: matches!(effect, Effect::Destroy),
+            toolsets: &[],
+            route,
+        }
     }
 
     pub const fn listed(mut self, toolsets: &'static [Toolset]) -> Self {
         self.toolsets = toolsets;
+        self
+    }
+
+    pub const fn destructive(mut self) -> Self {
+        self.destructive = true;
         self
     }
 

@@ -1,12 +1,28 @@
 //! Paging, the same for every list.
 
 use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::db::Statement;
+use crate::db::{Rows, Statement, Value};
+use crate::macros::word_enum;
 use crate::{Error, Result, limits};
 
 const DEFAULT_LIMIT: u32 = 100;
+
+word_enum! {
+    pub enum Order { Asc = "asc", Desc = "desc" }
+}
+
+impl Order {
+    /// The condition that `column` lies beyond the cursor `:after`, and the direction for ORDER BY.
+    pub fn keyset(self, column: &str) -> (String, &'static str) {
+        match self {
+            Self::Asc => (format!("{column} > coalesce(:after, 0)"), "ASC"),
+            Self::Desc => (format!("{column} < coalesce(:after, {})", i64::MAX), "DESC"),
+        }
+    }
+}
 
 #[derive(Default, Deserialize, JsonSchema)]
 pub struct Page {
@@ -37,6 +53,23 @@ impl Page {
 
     pub fn bad_cursor() -> Error {
         Error::invalid("cursor: give the nextCursor of the previous page of the same list, unchanged.")
+    }
+
+    /// The page and the next one's cursor, from rows whose first column is their cursor.
+    pub fn of<T: Serialize + DeserializeOwned>(&self, rows: &Rows) -> Result<(Vec<T>, Option<String>)> {
+        let mut items = rows.all()?;
+        let next_cursor = self.cursor_after(rows, &mut items);
+        Ok((items, next_cursor))
+    }
+
+    /// [`Self::of`] for items that were already decoded from `rows`.
+    pub fn cursor_after<T: Serialize>(&self, rows: &Rows, items: &mut Vec<T>) -> Option<String> {
+        self.cut(items, |_| "")?;
+        match rows.rows.get(items.len() - 1)?.first()? {
+            Value::Integer(position) => Some(position.to_string()),
+            Value::Text(position) => Some(position.clone()),
+            _ => None,
+        }
     }
 
     /// Cuts `rows` to the page, and returns the next one's cursor if rows remain. Unless the caller chose

@@ -1,8 +1,10 @@
 //! Input schemas in the plain subset of JSON Schema that every MCP client accepts.
 //!
-//! A field can carry two marks of our own, through `#[schemars(extend(…))]`:
+//! A field can carry marks of our own, through `#[schemars(extend(…))]`:
 //! - `"x-aliases" = ["other"]`: names under which the argument is accepted too.
 //! - `"x-rare" = true`: accepted everywhere, but left out of the tool lists that have a token budget.
+//! - `"x-spread" = true`: an object whose fields count as if they were given beside it.
+//! - `"x-shorthand" = "field"`, on a struct: a bare string stands for an object with that one field.
 
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
@@ -12,6 +14,8 @@ use super::Effect;
 
 pub const ALIASES: &str = "x-aliases";
 pub const RARE: &str = "x-rare";
+pub const SPREAD: &str = "x-spread";
+pub const SHORTHAND: &str = "x-shorthand";
 pub const REQUEST_ID: &str = "requestId";
 
 pub(super) fn for_input(generate: fn(&mut SchemaGenerator) -> Schema, effect: Effect) -> Value {
@@ -29,12 +33,48 @@ pub(super) fn for_input(generate: fn(&mut SchemaGenerator) -> Schema, effect: Ef
     schema
 }
 
+/// A transform that lists these arguments of a shared input type, although that type marks them rare.
+pub fn common(names: &'static [&'static str]) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        for name in names {
+            if let Some(Value::Object(property)) = schema.pointer_mut(&format!("/properties/{name}")) {
+                property.shift_remove(RARE);
+            }
+        }
+    }
+}
+
+/// A transform that adds objects whose fields count as arguments.
+pub fn spread(names: &'static [&'static str]) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        let Some(Value::Object(properties)) = schema.get_mut("properties") else { return };
+        let property = json!({ "type": "object", "description": "Any of the other arguments", SPREAD: true, RARE: true });
+        properties.extend(names.iter().map(|name| ((*name).to_owned(), property.clone())));
+    }
+}
+
+/// A transform that makes all the fields of this object, or list of objects, rare. Its description must then name them.
+pub fn opaque(name: &'static str) -> impl FnMut(&mut Schema) {
+    move |schema| {
+        for path in ["properties", "items/properties"] {
+            let fields =
+                schema.pointer_mut(&format!("/properties/{name}/{path}")).and_then(Value::as_object_mut);
+            fields.into_iter().flat_map(Map::values_mut).for_each(|field| field[RARE] = true.into());
+        }
+    }
+}
+
 /// The schema as clients are shown it: without our marks, and if `brief`, without rare arguments or sizes.
 pub fn published(schema: &Value, brief: bool) -> Map<String, Value> {
     let mut schema = schema.clone();
     visit(&mut schema, &mut |node| {
         if let Some(Value::Object(properties)) = node.get_mut("properties") {
             properties.retain(|_, property| !(brief && property.get(RARE).is_some()));
+        }
+        if node.get("properties").is_some_and(|properties| *properties == json!({}))
+            && !node.contains_key("description")
+        {
+            node.shift_remove("required");
         }
         let sizes = ["minLength", "maxLength", "minItems", "maxItems", "format"];
         node.retain(|key, _| !key.starts_with("x-") && !(brief && sizes.contains(&key.as_str())));

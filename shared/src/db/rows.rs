@@ -3,6 +3,7 @@
 //! Columns map to fields by name. A NULL column counts as a missing field, integers serve as booleans,
 //! and a text column that is read as a list, map, struct or [`Json`] is parsed as JSON.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use schemars::JsonSchema;
@@ -11,7 +12,7 @@ use serde::de::{DeserializeOwned, IntoDeserializer, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, forward_to_deserialize_any};
 
 use super::Value;
-use crate::{Error, Result};
+use crate::{Error, Result, text};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rows {
@@ -57,6 +58,21 @@ impl Rows {
 /// Any JSON value. In a text column it is the parsed text, where a bare `serde_json::Value` would be a string.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Json(pub serde_json::Value);
+
+impl Json {
+    /// The value as a person would read it: a string bare, anything else as JSON.
+    pub fn to_text(&self) -> Cow<'_, str> {
+        self.0.as_str().map_or_else(|| self.0.to_string().into(), Cow::Borrowed)
+    }
+
+    /// Itself if its text has at most `chars` characters, and otherwise the start of that text.
+    pub fn shortened(self, chars: usize) -> Self {
+        match text::excerpt(&self.to_text(), chars) {
+            Cow::Borrowed(_) => self,
+            Cow::Owned(start) => Self(start.into()),
+        }
+    }
+}
 
 impl<'de> IntoDeserializer<'de, serde_json::Error> for &'de Value {
     type Deserializer = Self;

@@ -3,6 +3,7 @@
 use const_format::formatcp;
 use serde::Deserialize;
 
+use super::Project;
 use crate::catalog::{Call, SCOPE};
 use crate::macros::row_id;
 use crate::{Code, Error, Result, text};
@@ -20,6 +21,12 @@ pub struct ProjectHandle {
 impl ProjectHandle {
     pub fn is(&self, key: &str) -> bool {
         self.name.eq_ignore_ascii_case(key) || self.uuid.eq_ignore_ascii_case(key)
+    }
+}
+
+impl From<&Project> for ProjectHandle {
+    fn from(project: &Project) -> Self {
+        Self { id: project.id, uuid: project.uuid.clone(), name: project.name.clone() }
     }
 }
 

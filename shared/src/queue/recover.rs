@@ -2,7 +2,9 @@
 
 use const_format::formatcp;
 
-use crate::db::sql;
+use crate::catalog::Call;
+use crate::db::{Statement, sql};
+use crate::projects::ProjectId;
 use crate::{App, Result};
 
 /// Each is completed by a condition on `project`.
@@ -25,4 +27,10 @@ pub(crate) async fn reap(app: &App) -> Result<()> {
         app.ports.wakeups.notify();
     }
     Ok(())
+}
+
+/// Sweeps one project now. The first statement yields a row for each lease that lapsed.
+pub(super) fn project(call: &Call, project: ProjectId) -> [Statement; 2] {
+    [formatcp!("{EXPIRE} project = :project RETURNING id"), formatcp!("{PROMOTE} project = :project")]
+        .map(|text| call.sql(text).bind(":project", project))
 }

@@ -1,0 +1,91 @@
+use http::Method;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_with::skip_serializing_none;
+
+use super::feed::events_sql;
+use super::{Event, EventKind, SELECT_EVENTS};
+use crate::access::Role;
+use crate::catalog::{Call, Effect, Operation, Order, Page, Spec, Toolset};
+use crate::db::Json;
+use crate::tasks::{TASK, TaskKey};
+use crate::{Result, text};
+
+/// The audit log of a task or a project: who changed what, with old and new values. Newest first.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ListEvents {
+    project_id: Option<String>,
+    task_id: Option<TaskKey>,
+    #[schemars(extend("x-rare" = true))]
+    kind: Option<EventKind>,
+    /// An actor's name
+    #[schemars(extend("x-rare" = true))]
+    actor: Option<String>,
+    #[schemars(extend("x-rare" = true))]
+    order: Option<Order>,
+    #[serde(flatten)]
+    page: Page,
+}
+
+#[skip_serializing_none]
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct EventList {
+    pub events: Vec<Event>,
+    pub next_cursor: Option<String>,
+}
+
+impl Operation for ListEvents {
+    const SPEC: Spec = Spec::new("list_events", Effect::Read, Role::ReadOnly, (Method::GET, "/audit"))
+        .listed(&[Toolset::Main]);
+    type Output = EventList;
+
+    async fn run(&self, call: &Call) -> Result<EventList> {
+        let project = match self.task_id {
+            Some(_) => None,
+            None => call.named_project(self.project_id.as_deref()).await?,
+        };
+        let subject = match (&self.task_id, &project) {
+            (Some(_), _) => format!("AND e.task = {TASK}"),
+            (None, Some(_)) => "AND e.project = :project".to_owned(),
+            (None, None) => String::new(),
+        };
+        let (beyond, direction) = self.order.unwrap_or(Order::Desc).keyset("e.id");
+        let list = format!(
+            "{SELECT_EVENTS} {subject} AND {beyond} AND (:kind IS NULL OR e.kind = :kind)
+             AND (:by IS NULL OR e.actor = (SELECT id FROM actors WHERE name = :by))
+             ORDER BY e.id {direction} LIMIT :limit OFFSET :offset"
+        );
+        let list = (self.page.bind(events_sql(call, list))?)
+            .bind(":project", project.map(|project| project.id))
+            .bind(":kind", self.kind)
+            .bind(":by", &self.actor);
+        let [events] = match &self.task_id {
+            Some(task) => task.read(call, self.project_id.as_deref(), [list]).await?,
+            None => call.read([list]).await?,
+        };
+        let mut events: Vec<Event> = events.all()?;
+        if self.page.limit.is_none() {
+            events.iter_mut().for_each(Event::shorten);
+        }
+        Ok(EventList { next_cursor: self.page.cut(&mut events, |event| event.id), events })
+    }
+}
+
+impl Event {
+    /// Cuts long old and new values short. A list with an explicit `limit` has them whole.
+    pub(crate) fn shorten(&mut self) {
+        fn shorten(value: &mut Value, depth: u32) {
+            match value {
+                Value::Object(fields) if depth < 3 => {
+                    fields.values_mut().for_each(|field| shorten(field, depth + 1))
+                }
+                Value::String(long) => *long = text::excerpt(long, 1000).into_owned(),
+                other => *other = Json(other.take()).shortened(1000).0,
+            }
+        }
+        self.data.iter_mut().for_each(|data| shorten(&mut data.0, 0));
+    }
+}

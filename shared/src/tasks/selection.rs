@@ -1,0 +1,261 @@
+//! The SQL that finds the tasks of a [`Filter`], at a cost that follows the page and not the project.
+
+use super::assignee::ME;
+use super::filter::{Filter, StatusFilter};
+use super::{NAMED_TASKS, Priority, TASK, search};
+use crate::catalog::Order;
+use crate::catalog::prelude::*;
+use crate::db::Rows;
+use crate::macros::word_enum;
+use crate::projects::ProjectHandle;
+use crate::task_types::unknown_type;
+use crate::{limits, text};
+
+word_enum! {
+    pub(super) enum Sort {
+        Created = "created" | "created_at" | "createdAt" | "num",
+        Priority = "priority",
+        Updated = "updated" | "updated_at" | "updatedAt",
+        Due = "due" | "due_date" | "dueAt",
+    }
+}
+
+pub(super) struct Selection {
+    /// Holds the parameters of every query below.
+    params: Statement,
+    /// Conditions on project, status and state, which `task_counts` has too. `@` stands for the table.
+    place: String,
+    /// Conditions on the task `t`, each starting with AND.
+    conditions: String,
+    /// A FROM clause with `t` that reaches only likely tasks, and its column that holds their ids in order.
+    source: Option<(&'static str, &'static str)>,
+    spans_server: bool,
+}
+
+const TYPE: &str =
+    "(SELECT id FROM task_types WHERE uuid = lower(:type) OR (project = :project AND name = :type))";
+
+/// A person with their agents, or an agent with its owner and their other agents.
+const MY_ACTORS: &str = "(SELECT id FROM actors WHERE coalesce(:owner, :actor) IN (id, owner))";
+const NAMED_ACTOR: &str = "(SELECT id FROM actors WHERE name = :assigned_to)";
+
+impl Selection {
+    pub fn new(call: &Call, filter: &Filter, project: Option<&ProjectHandle>) -> Self {
+        let status = filter.status.unwrap_or(StatusFilter::All);
+        let tags = filter.tags.as_deref().unwrap_or_default();
+        let project_name = project.map(|project| project.name.as_str());
+        let keys = filter
+            .task_ids
+            .as_ref()
+            .map(|keys| keys.iter().map(|key| key.canonical(project_name)).collect::<Vec<_>>());
+        let mut params = call
+            .sql("")
+            .bind(":project", project.map(|project| project.id))
+            .bind(":statuses", text::list(status.statuses()))
+            .bind(":state", &filter.state)
+            .bind(":query", filter.query.as_deref().map(search::all_words))
+            .bind(":assigned_to", &filter.assigned_to)
+            .bind(":owner", call.caller.owner)
+            .bind(":tag", tags.first())
+            .bind_json(":tags", tags)
+            .bind(":batch", &filter.batch_id)
+            .bind(":type", &filter.type_id)
+            .bind(":priority", filter.priority.map(Priority::rank))
+            .bind(":due_before", filter.due_before)
+            .bind_json(":keys", &keys);
+        if let Some(parent) = &filter.parent_id {
+            params = parent.bind(call, project_name, params);
+        }
+
+        let is_me = filter.assigned_to.as_deref() == Some(ME);
+        let conditions = [
+            (keys.is_some(), formatcp!("t.id IN (SELECT t.id FROM {NAMED_TASKS})")),
+            (filter.parent_id.is_some(), formatcp!("t.parent = {TASK}")),
+            (filter.batch_id.is_some(), "t.batch = :batch"),
+            (
+                filter.type_id.is_some(),
+                "EXISTS (SELECT 1 FROM task_types y WHERE y.id = t.task_type AND (y.name = :type OR y.uuid = lower(:type)))",
+            ),
+            (
+                !tags.is_empty(),
+                "NOT EXISTS (SELECT 1 FROM json_each(:tags) wanted WHERE NOT EXISTS (SELECT 1 FROM task_tags WHERE tag = wanted.value AND task = t.id))",
+            ),
+            (is_me, formatcp!("(t.assignee IN {MY_ACTORS} OR t.worker IN {MY_ACTORS})")),
+            (
+                !is_me && filter.assigned_to.is_some(),
+                formatcp!("(t.agent = :assigned_to OR {NAMED_ACTOR} IN (t.assignee, t.worker))"),
+            ),
+            (filter.priority.is_some(), "+t.priority = :priority"),
+            (filter.due_before.is_some(), "t.due_at < :due_before"),
+            (filter.include_subtasks == Some(false), "+t.parent IS NULL"),
+        ];
+        let conditions = conditions
+            .into_iter()
+            .filter_map(|(applies, sql)| applies.then_some(sql))
+            .chain(status.condition());
+
+        let sources = [
+            (
+                filter.query.is_some(),
+                Some(("task_search(:query) s CROSS JOIN tasks t ON t.id = s.rowid", "s.rowid")),
+            ),
+            (keys.is_some(), Some(("tasks t NOT INDEXED", "t.id"))),
+            (filter.parent_id.is_some(), Some(("tasks t INDEXED BY tasks_by_parent", "t.id"))),
+            (status.is_rare(), None),
+            (filter.batch_id.is_some(), Some(("tasks t INDEXED BY tasks_by_batch", "t.id"))),
+            (
+                !tags.is_empty(),
+                Some(("task_tags g CROSS JOIN tasks t ON g.tag = :tag AND t.id = g.task", "g.task")),
+            ),
+            (
+                filter.type_id.is_some() && project.is_some(),
+                Some((
+                    formatcp!(
+                        "(SELECT {TYPE} AS id) y0 CROSS JOIN tasks t INDEXED BY tasks_by_type ON t.task_type = y0.id"
+                    ),
+                    "t.id",
+                )),
+            ),
+        ];
+        Self {
+            params,
+            place: format!(
+                "{} AND instr(:statuses, @.status) AND (:state IS NULL OR @.state = :state COLLATE NOCASE)",
+                if project.is_some() {
+                    "@.project = :project"
+                } else {
+                    formatcp!("(:scope IS NULL OR @.project IN {SCOPE})")
+                }
+            ),
+            conditions: conditions.map(|condition| format!(" AND {condition}")).collect(),
+            source: sources.into_iter().find_map(|(applies, source)| applies.then_some(source)).flatten(),
+            spans_server: project.is_none()
+                && call.caller.scope.is_none()
+                && filter.state.is_none()
+                && status == StatusFilter::All,
+        }
+    }
+
+    /// Whether anything but the project narrows it.
+    pub fn is_narrowed(&self, filter: &Filter) -> bool {
+        filter.status.is_some()
+            || filter.state.is_some()
+            || self.source.is_some()
+            || !self.conditions.is_empty()
+    }
+
+    /// A query for `id` and the sort `key`, in order, after the cursor `(:after_key, :after)` and within `:limit` and `:offset`.
+    pub fn ids(&self, sort: Sort, order: Option<Order>) -> String {
+        let order = order.unwrap_or(if matches!(sort, Sort::Priority | Sort::Updated) {
+            Order::Desc
+        } else {
+            Order::Asc
+        });
+        let sign = if order == Order::Desc { "-" } else { "" };
+        let key = match sort {
+            Sort::Created => "0".to_owned(),
+            Sort::Priority => format!("{sign}t.priority"),
+            Sort::Updated => format!("{sign}t.updated_at"),
+            Sort::Due => format!("coalesce({sign}t.due_at, {})", i64::MAX),
+        };
+        let by_key = format!("(:after IS NULL OR ({key}, t.id) > (:after_key, :after))");
+        let ordered = |id: &str| match sort {
+            Sort::Created => {
+                let (beyond, direction) = order.keyset(id);
+                (beyond, format!("{id} {direction}"))
+            }
+            _ => (by_key.clone(), format!("{key}, t.id")),
+        };
+        let conditions = &self.conditions;
+        let source = self.source.or(self.spans_server.then_some(("tasks t NOT INDEXED", "t.id")));
+        if let Some((source, id)) = source {
+            let ((beyond, order_by), place) = (ordered(id), self.place.replace('@', "+t"));
+            return format!(
+                "SELECT t.id, {key} AS key FROM {source} WHERE {place} {conditions} AND {beyond}
+                 ORDER BY {order_by} LIMIT :limit OFFSET :offset"
+            );
+        }
+        // `tasks_by_status` holds each (project, status, state, priority) in id order: take a page from each, and merge.
+        let (beyond, order_by) = ordered("t.id");
+        let (beyond, run_order) = match sort {
+            Sort::Priority => (
+                format!(
+                    "{sign}pr.value >= coalesce(:after_key, -4) AND t.id > iif({sign}pr.value = :after_key, :after, 0)"
+                ),
+                "t.id",
+            ),
+            _ => (beyond, order_by.as_str()),
+        };
+        format!(
+            "SELECT t.id, {key} AS key FROM task_counts c CROSS JOIN json_each('[4,3,2,1,0]') pr CROSS JOIN tasks t
+             WHERE c.n > 0 AND {} AND (:priority IS NULL OR pr.value = :priority) AND t.id IN (
+               SELECT t.id FROM tasks t INDEXED BY tasks_by_status
+               WHERE t.project = c.project AND t.status = c.status AND t.state = c.state AND t.priority = pr.value
+                 {conditions} AND {beyond} ORDER BY {run_order} LIMIT :limit + :offset)
+             ORDER BY {order_by} LIMIT :limit OFFSET :offset",
+            self.place.replace('@', "c")
+        )
+    }
+
+    /// A query built on [`Self::ids`], from the start of the list unless more is bound.
+    pub fn statement(&self, text: String) -> Statement {
+        self.params
+            .with_sql(text)
+            .bind(":after", None::<i64>)
+            .bind(":after_key", None::<i64>)
+            .bind(":offset", 0_u32)
+    }
+
+    /// Counts the matches, and checks that what the filter names exists. Read its row with [`Total::of`].
+    pub fn total(&self) -> Statement {
+        let conditions = &self.conditions;
+        let (on_counts, cap) = (self.place.replace('@', "c"), limits::COUNTED_ROWS);
+        let counted = |matches: String| {
+            format!(
+                "(SELECT count(*) FROM (SELECT 1 FROM {matches} {conditions} LIMIT {cap} + 1)) AS total, 1 AS counted"
+            )
+        };
+        let total = match self.source {
+            None if conditions.is_empty() => format!(
+                "(SELECT coalesce(sum(n), 0) FROM task_counts c WHERE {on_counts}) AS total, 0 AS counted"
+            ),
+            None => counted(format!(
+                "task_counts c CROSS JOIN tasks t INDEXED BY tasks_by_status
+                 ON t.project = c.project AND t.status = c.status AND t.state = c.state WHERE {on_counts}"
+            )),
+            Some((source, _)) => counted(format!("{source} WHERE {}", self.place.replace('@', "+t"))),
+        };
+        self.params.with_sql(format!(
+            "SELECT {total}, iif(:project IS NULL OR {TYPE} IS NOT NULL, NULL, :type) AS unknown_type,
+               (SELECT group_concat(name, ', ') FROM states WHERE project = :project AND :state IS NOT NULL
+                HAVING NOT max(name = :state COLLATE NOCASE)) AS other_states"
+        ))
+    }
+}
+
+pub(super) struct Total {
+    pub count: u64,
+    /// Counting stopped: there are more.
+    pub capped: bool,
+}
+
+impl Total {
+    pub fn of(rows: &Rows) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Row {
+            total: u64,
+            counted: bool,
+            unknown_type: Option<String>,
+            other_states: Option<String>,
+        }
+        let row: Row = rows.one()?;
+        if let Some(key) = row.unknown_type {
+            return Err(unknown_type(&key));
+        }
+        if let Some(states) = row.other_states {
+            return Err(Error::invalid(format!("state: the project's states are {states}.")));
+        }
+        let capped = row.counted && row.total > limits::COUNTED_ROWS;
+        Ok(Self { count: if capped { limits::COUNTED_ROWS } else { row.total }, capped })
+    }
+}

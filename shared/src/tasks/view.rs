@@ -1,0 +1,234 @@
+//! A task as callers see it. Each reply selects the columns that it needs, and empty ones are left out.
+
+use super::{Budget, Hold, Priority, Review, Status};
+use crate::catalog::Toolset;
+use crate::catalog::prelude::*;
+use crate::db::Rows;
+use crate::queue::Lease;
+use crate::task_types::template::{self, Variables};
+
+#[skip_serializing_none]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct TaskView {
+    pub id: String,
+    #[serde(rename = "ref")]
+    pub reference: String,
+    pub title: Option<String>,
+    pub status: Status,
+    pub state: String,
+    pub priority: Option<Priority>,
+    pub instructions: Option<String>,
+    pub criteria: Option<Vec<String>>,
+    pub assignee: Option<String>,
+    /// The agent that is working on it, or that handed it in.
+    pub agent_name: Option<String>,
+    /// That agent's actor.
+    pub worker: Option<String>,
+    pub lease_expires_at: Option<Timestamp>,
+    pub tags: Option<Vec<String>>,
+    pub locks: Option<Vec<String>>,
+    pub due_at: Option<Timestamp>,
+    pub not_before: Option<Timestamp>,
+    pub hold: Option<bool>,
+    pub hold_reason: Option<Hold>,
+    /// It has a question that nobody has answered.
+    pub asking: Option<bool>,
+    pub parent_id: Option<String>,
+    pub parent_ref: Option<String>,
+    /// The first 100; list_dependencies has them all.
+    pub depends_on: Option<Vec<String>>,
+    /// The first 10 dependencies that hold it back, its ancestors' included.
+    pub blocked_by: Option<Vec<Blocker>>,
+    pub review: Option<Review>,
+    pub batch_id: Option<String>,
+    pub type_id: Option<String>,
+    pub type_name: Option<String>,
+    pub variables: Option<Variables>,
+    pub attempts: Option<u32>,
+    pub max_retries: Option<u32>,
+    pub result: Option<Json>,
+    pub outputs: Option<Json>,
+    pub error: Option<String>,
+    pub checkpoint: Option<Json>,
+    pub version: Option<i64>,
+    pub created_by: Option<String>,
+    pub created_at: Option<Timestamp>,
+    pub updated_at: Option<Timestamp>,
+    pub started_at: Option<Timestamp>,
+    pub completed_at: Option<Timestamp>,
+    /// Its page, when it needs a person.
+    pub url: Option<String>,
+    /// The task's own text before rendering, where that differs from `instructions`.
+    pub own_instructions: Option<String>,
+    #[serde(skip_serializing)]
+    template: Option<String>,
+    #[serde(skip_serializing)]
+    template_variables: Option<Variables>,
+}
+
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Blocker {
+    /// `hidden` for a task in a project that the caller may not see.
+    #[serde(rename = "ref")]
+    pub reference: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct TaskReply {
+    pub task: TaskView,
+    /// Filled in when an agent's move was a claim.
+    #[serde(flatten)]
+    pub lease: Lease,
+}
+
+/// The ref of the task `t`.
+pub(crate) const REF: &str = "(SELECT name || '/' || t.num FROM projects WHERE id = t.project)";
+
+/// The ref of a linked task `o`, or 'hidden'.
+pub(crate) const VISIBLE_REF: &str = formatcp!(
+    "iif(:scope IS NULL OR o.project IN {SCOPE}, (SELECT name || '/' || o.num FROM projects WHERE id = o.project), 'hidden')"
+);
+
+pub(super) const BLOCKERS: &str = formatcp!(
+    "iif(t.gated, (SELECT json_group_array(json_object('ref', ref, 'status', iif(ref = 'hidden', NULL, status))) FROM (
+       SELECT {VISIBLE_REF} AS ref, o.status
+       FROM (SELECT t.id AS id UNION ALL SELECT ancestor FROM ancestry WHERE task = t.id) family
+       CROSS JOIN links l INDEXED BY links_unmet ON l.task = family.id AND l.unmet CROSS JOIN tasks o ON o.id = l.target
+       LIMIT 10)), NULL)"
+);
+
+pub(crate) const SUMMARY: &str = formatcp!("t.uuid AS id, {REF} AS ref, t.status, t.state");
+
+/// A list's short row. It needs [`view_sql`].
+pub(crate) const ROW: &str = formatcp!(
+    "{SUMMARY}, t.title, CAST(t.priority AS TEXT) AS priority, t.tags, t.due_at AS dueAt, t.agent AS agentName,
+     iif(t.hold IS NULL, NULL, 1) AS hold, nullif(t.hold, 'held') AS holdReason, nullif(t.asking, 0) AS asking,
+     (SELECT name FROM actors WHERE id = t.assignee) AS assignee,
+     (SELECT uuid FROM tasks WHERE id = t.parent) AS parentId,
+     (SELECT nullif(json_group_array(iif(:by_id AND ref <> 'hidden', uuid, ref)), '[]') FROM (
+        SELECT {VISIBLE_REF} AS ref, o.uuid FROM links l CROSS JOIN tasks o ON o.id = l.target
+        WHERE l.task = t.id AND l.kind = 'depends_on' LIMIT 100)) AS dependsOn"
+);
+
+/// What renders the instructions. A task that waits to start follows its type's newest template.
+pub(crate) const INSTRUCTIONS: &str = "
+    (SELECT instructions FROM task_texts WHERE task = t.id) AS instructions,
+    (SELECT variables FROM task_texts WHERE task = t.id) AS templateVariables,
+    (SELECT text FROM task_types y CROSS JOIN templates m ON m.task_type = y.id WHERE y.id = t.task_type
+       AND m.version = iif(t.kind = 'queued' AND NOT t.failed, y.version, coalesce(t.template, y.version))) AS template";
+
+/// The columns that a list's `fields` can add, by field.
+pub(super) const FIELDS: [(&str, &str); 12] = [
+    ("instructions", INSTRUCTIONS),
+    ("criteria", "(SELECT criteria FROM task_texts WHERE task = t.id) AS criteria"),
+    ("variables", "(SELECT variables FROM task_texts WHERE task = t.id) AS variables"),
+    ("result", "(SELECT result FROM task_outcomes WHERE task = t.id) AS result"),
+    ("outputs", "(SELECT outputs FROM task_outcomes WHERE task = t.id) AS outputs"),
+    ("error", "(SELECT error FROM task_outcomes WHERE task = t.id) AS error"),
+    ("checkpoint", "(SELECT checkpoint FROM task_outcomes WHERE task = t.id) AS checkpoint"),
+    ("blockedBy", formatcp!("{BLOCKERS} AS blockedBy")),
+    ("attempts", "t.attempts, t.max_retries AS maxRetries"),
+    (
+        "lease",
+        "(SELECT name FROM actors WHERE id = t.worker) AS worker,
+         (SELECT expires_at FROM leases WHERE task = t.id AND outcome IS NULL) AS leaseExpiresAt",
+    ),
+    (
+        "times",
+        "t.created_at AS createdAt, t.updated_at AS updatedAt, t.started_at AS startedAt, t.completed_at AS completedAt",
+    ),
+    (
+        "settings",
+        "t.locks, t.not_before AS notBefore, nullif(t.review, 'none') AS review, t.batch AS batchId, t.version,
+         (SELECT uuid FROM task_types WHERE id = t.task_type) AS typeId,
+         (SELECT name FROM task_types WHERE id = t.task_type) AS typeName,
+         (SELECT p.name || '/' || o.num FROM tasks o, projects p WHERE o.id = t.parent AND p.id = o.project) AS parentRef,
+         (SELECT name FROM actors WHERE id = t.created_by) AS createdBy",
+    ),
+];
+
+/// [`ROW`] and all the [`FIELDS`].
+pub(crate) const EVERYTHING: &str = formatcp!(
+    "{ROW}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}, {}",
+    FIELDS[0].1,
+    FIELDS[1].1,
+    FIELDS[2].1,
+    FIELDS[3].1,
+    FIELDS[4].1,
+    FIELDS[5].1,
+    FIELDS[6].1,
+    FIELDS[7].1,
+    FIELDS[8].1,
+    FIELDS[9].1,
+    FIELDS[10].1,
+    FIELDS[11].1
+);
+
+/// Shrimp's clients compare dependencies with ids; everyone else is better served by refs.
+pub(crate) fn view_sql(call: &Call, statement: Statement) -> Statement {
+    statement.bind(":by_id", call.toolset == Toolset::Shrimp)
+}
+
+impl TaskView {
+    pub(crate) fn all(call: &Call, rows: &Rows) -> Result<Vec<Self>> {
+        Ok(rows.all::<Self>()?.into_iter().map(|task| task.finished(call)).collect())
+    }
+
+    pub(crate) fn one(call: &Call, rows: &Rows) -> Result<Self> {
+        Ok(rows.one::<Self>()?.finished(call))
+    }
+
+    pub(crate) fn summary(self) -> Self {
+        Self {
+            id: self.id,
+            reference: self.reference,
+            status: self.status,
+            state: self.state,
+            ..Self::default()
+        }
+    }
+
+    /// Cuts the long fields to fit. The most important take their room first.
+    pub(crate) fn fit(&mut self, budget: &mut Budget) {
+        let reference = &self.reference;
+        let how = |field: &'static str| {
+            move || format!("{field}: get_task {{taskId: \"{reference}\", field: \"{field}\"}} pages it")
+        };
+        budget.list(&mut self.criteria, true, 4000, how("criteria"));
+        budget.text(&mut self.instructions, 12_000, how("instructions"));
+        budget.json(&mut self.result, 8000, how("result"));
+        budget.text(&mut self.error, 2000, how("error"));
+        budget.json(&mut self.outputs, 4000, how("outputs"));
+        budget.json(&mut self.checkpoint, 4000, how("checkpoint"));
+        budget.whole(&mut self.variables, 4000, how("variables"));
+        budget
+            .list(&mut self.locks, true, 2000, || "locks: get_task with full: true has them all".to_owned());
+        budget.list(&mut self.depends_on, true, 2000, || {
+            "dependsOn: list_dependencies has them all".to_owned()
+        });
+        // The rendered instructions hold it too.
+        self.own_instructions = None;
+    }
+
+    pub(crate) fn finished(mut self, call: &Call) -> Self {
+        if self.template.is_some() || self.template_variables.is_some() {
+            self.own_instructions = self.instructions.take();
+            let (template, variables) = (self.template.take(), self.template_variables.take());
+            // Only a later change of template can make it too large, and the task must stay readable then.
+            self.instructions = template::instructions(
+                template.as_deref(),
+                self.own_instructions.as_deref(),
+                variables.as_ref(),
+            )
+            .unwrap_or_else(|error| Some(error.message));
+            self.own_instructions.take_if(|own| Some(&*own) == self.instructions.as_ref());
+        }
+        if matches!(self.status, Status::Waiting | Status::Review | Status::Failed) {
+            self.url = Some(call.site.url(format_args!("/tasks/{}", self.reference)));
+        }
+        self
+    }
+}

@@ -1,0 +1,75 @@
+use std::collections::BTreeMap;
+
+use super::{Kind, Workflow};
+use crate::catalog::prelude::*;
+use crate::projects::Project;
+
+/// Check a project's workflow, or one that could replace it, for orphaned tasks and dead ends.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CheckWorkflow {
+    project_id: Option<String>,
+    workflow: Option<Workflow>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Health {
+    healthy: bool,
+    /// Tasks in each state that the workflow lacks.
+    orphans: BTreeMap<String, u64>,
+    /// States from which no terminal state can be reached.
+    dead_ends: Vec<String>,
+    /// States that no path from the initial state leads to.
+    unreachable: Vec<String>,
+}
+
+impl Operation for CheckWorkflow {
+    const SPEC: Spec = Spec::new(
+        "check_workflow",
+        Effect::Read,
+        Role::ReadOnly,
+        (Method::POST, "/projects/{projectId}/workflow/checks"),
+    );
+    type Output = Health;
+
+    async fn run(&self, call: &Call) -> Result<Health> {
+        let (project, mut orphans) = occupancy(call, self.project_id.as_deref()).await?;
+        let workflow = self.workflow.as_ref().map_or(Ok(project.workflow), Workflow::validated)?;
+        orphans.retain(|state, _| !workflow.states.contains(state));
+        let (dead_ends, unreachable) = (workflow.dead_ends(), workflow.unreachable());
+        Ok(Health {
+            healthy: orphans.is_empty() && dead_ends.is_empty() && unreachable.is_empty(),
+            orphans,
+            dead_ends,
+            unreachable,
+        })
+    }
+}
+
+/// A project, and how many tasks are in each state that has any.
+pub(super) async fn occupancy(
+    call: &Call,
+    project: Option<&str>,
+) -> Result<(Project, BTreeMap<String, u64>)> {
+    let id = call.project(project).await?.id;
+    let counts = call.sql(
+        "SELECT json_group_object(state, n) FROM (
+           SELECT state, sum(n) AS n FROM task_counts WHERE project = :project AND status <> 'deleted' AND n > 0 GROUP BY state)",
+    );
+    let [project, counts] = call.read([Project::select(call, id), counts.bind(":project", id)]).await?;
+    Ok((project.one()?, counts.scalar()?))
+}
+
+impl Workflow {
+    pub(super) fn dead_ends(&self) -> Vec<String> {
+        let can_end =
+            |state: &str| self.reachable(state).into_iter().map(|to| self.kind(to)).any(Kind::has_ended);
+        self.states.iter().filter(|state| !can_end(state)).cloned().collect()
+    }
+
+    fn unreachable(&self) -> Vec<String> {
+        let reachable = self.reachable(&self.initial_state);
+        self.states.iter().filter(|state| !reachable.contains(&state.as_str())).cloned().collect()
+    }
+}
