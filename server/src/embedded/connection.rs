@@ -1,5 +1,6 @@
 //! One libSQL connection, used by one thread, with its prepared statements.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Arc;
@@ -13,8 +14,15 @@ use taskyard_core::db::{DbError, Rows, Statement, Value, sql};
 const CACHED_STATEMENTS: usize = 512;
 
 pub(super) struct Connection {
-    prepared: HashMap<Box<str>, Prepared>,
+    prepared: HashMap<Key, Prepared>,
     inner: libsql::Connection,
+}
+
+/// SQL that is part of the program is known by its address, which spares hashing kilobytes for every call.
+#[derive(PartialEq, Eq, Hash)]
+enum Key {
+    Static { address: usize, length: usize },
+    Built(String),
 }
 
 struct Prepared {
@@ -53,15 +61,18 @@ impl Connection {
     }
 
     fn run(&mut self, statement: &Statement) -> Result<Rows, DbError> {
-        let text = statement.sql.as_ref();
-        if let Some(prepared) = self.prepared.get(text) {
+        let key = match &statement.sql {
+            Cow::Borrowed(text) => Key::Static { address: text.as_ptr().addr(), length: text.len() },
+            Cow::Owned(text) => Key::Built(text.clone()),
+        };
+        if let Some(prepared) = self.prepared.get(&key) {
             return prepared.run(statement);
         }
-        let prepared = Prepared::new(blocking(self.inner.prepare(text))?);
+        let prepared = Prepared::new(blocking(self.inner.prepare(&statement.sql))?);
         if self.prepared.len() >= CACHED_STATEMENTS {
             self.prepared.clear();
         }
-        self.prepared.entry(text.into()).or_insert(prepared).run(statement)
+        self.prepared.entry(key).or_insert(prepared).run(statement)
     }
 }
 
