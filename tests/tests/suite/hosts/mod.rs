@@ -4,10 +4,12 @@
 
 mod clients;
 mod conformance;
+mod database_faults;
 mod exactly_once;
 mod logs;
 mod migrations;
 mod monitoring;
 mod native;
+mod query_plans;
 mod waiting;
 mod worker;

@@ -1,0 +1,134 @@
+//! Each of an operation's database calls fails in turn, before or after it has taken effect.
+
+use std::time::Duration;
+
+use taskyard_tests::*;
+
+/// Calls on a project where task 1 is claimed under `$LEASE`, 3 depends on 2, 4 has failed, 5 is deleted,
+/// 6 has an open question and 7 awaits review.
+const CALLS: &str = r#"
+    update_project          {"instructions": "Be brief."}
+    init_project_rules      {"rules": "Write tests."}
+    create_task_type        {"name": "audit", "template": "Audit {{path}}", "requestId": "$PROJECT"}
+    update_task_type        {"typeId": "chore", "maxRetries": 1}
+    create_task             {"title": "New", "dependsOn": ["$PROJECT/2"], "requestId": "$PROJECT"}
+    create_tasks            {"tasks": [{"key": "a", "title": "A"}, {"title": "B", "dependsOn": ["a"]}], "requestId": "$PROJECT"}
+    update_task             {"taskId": "$PROJECT/2", "priority": "high"}
+    delete_task             {"taskId": "$PROJECT/3"}
+    restore_task            {"taskId": "$PROJECT/5"}
+    retry_task              {"taskId": "$PROJECT/4"}
+    bulk_update             {"action": "cancel", "status": "queued"}
+    move_tasks              {"toProjectId": "elsewhere", "taskIds": ["$PROJECT/4"]}
+    transition_task         {"taskId": "$PROJECT/1", "transition": "cancel"}
+    get_next_task           {"agentName": "second"}
+    execute_task            {"taskId": "$PROJECT/2", "agentName": "second"}
+    complete_task           {"leaseId": "$LEASE", "result": "Done"}
+    complete_task           {"leaseId": "$LEASE", "next": true}
+    fail_task               {"leaseId": "$LEASE", "error": "No"}
+    release_task            {"leaseId": "$LEASE"}
+    extend_task_lease       {"leaseId": "$LEASE", "checkpoint": "Halfway"}
+    cleanup_expired_leases  {}
+    add_comment             {"taskId": "$PROJECT/2", "body": "A note", "requestId": "$PROJECT"}
+    add_dependency          {"taskId": "$PROJECT/1", "dependsOn": "$PROJECT/2", "requestId": "$PROJECT"}
+    remove_dependency       {"taskId": "$PROJECT/3", "dependsOn": "$PROJECT/2"}
+    plan_task               {"content": "Ship it", "requestId": "$PROJECT"}
+    split_tasks             {"taskId": "$PROJECT/2", "subtasks": [{"title": "Half"}], "requestId": "$PROJECT"}
+    ask_question            {"leaseId": "$LEASE", "question": "Which?"}
+    answer_question         {"taskId": "$PROJECT/6", "answer": "That one"}
+    verify_task             {"taskId": "$PROJECT/7", "issues": ["It is wrong"]}
+    research_mode           {"topic": "Leases"}
+    get_task                {"taskId": "$PROJECT/1"}
+    list_tasks              {"query": "task"}
+    list_events             {}
+    get_project_stats       {}
+    peek_next_task          {}
+    whoami                  {}
+"#;
+
+struct Trial<'a> {
+    server: &'a InProcess,
+    project: Project,
+    tool: &'a str,
+    arguments: Value,
+}
+
+impl<'a> Trial<'a> {
+    async fn prepare(server: &'a InProcess, line: &'a str) -> Self {
+        let project = server.project().await;
+        let task = |number: usize| format!("{}/{number}", project.name);
+        project.ok("create_task_type", json!({ "name": "chore" })).await;
+        queue_tasks(&project, 6, plain_task).await;
+        project.ok("create_task", json!({ "title": "Reviewed", "review": "agent" })).await;
+        project.ok("add_dependency", json!({ "taskId": task(3), "dependsOn": task(2) })).await;
+        project.ok("delete_task", json!({ "taskId": task(5) })).await;
+        let claim = async |number| {
+            project.ok("execute_task", json!({ "taskId": task(number) })).await["leaseId"].take()
+        };
+        project.ok("fail_task", json!({ "leaseId": claim(4).await, "error": "No", "canRetry": false })).await;
+        project.ok("ask_question", json!({ "leaseId": claim(6).await, "question": "Which?" })).await;
+        project.ok("complete_task", json!({ "leaseId": claim(7).await })).await;
+
+        let (tool, arguments) = line.trim().split_once(' ').unwrap();
+        let arguments =
+            arguments.replace("$PROJECT", &project.name).replace("$LEASE", claim(1).await.as_str().unwrap());
+        // The server forgets the key, so that looking it up is among the calls that fail.
+        server.advance(Duration::from_secs(10));
+        Self { server, project, tool, arguments: arguments.parse().unwrap() }
+    }
+
+    async fn call(&self) -> Result<Value, Value> {
+        self.project.call(self.tool, self.arguments.clone()).await
+    }
+
+    /// The project's tasks and events, without what differs from one project to the next.
+    async fn state(&self) -> Vec<String> {
+        let project = format!("(SELECT id FROM projects WHERE name = '{}')", self.project.name);
+        let state = format!(
+            "SELECT json_array(num, status, state, priority, attempts) FROM tasks WHERE project = {project}
+             UNION ALL SELECT kind FROM events WHERE project = {project} ORDER BY 1"
+        );
+        self.server.database.query(&state).await.column().unwrap()
+    }
+}
+
+async fn assert_all_or_nothing(fault: Fault) {
+    let server = InProcess::start(&[]).await;
+    server.admin().ok("create_project", json!({ "name": "elsewhere" })).await;
+    for line in CALLS.trim().lines() {
+        let unharmed = Trial::prepare(&server, line).await;
+        let before = unharmed.state().await;
+        server.database.take_batches();
+        unharmed.call().await.unwrap_or_else(|error| panic!("{line}: {error}"));
+        let (calls, after) = (server.database.take_batches().len(), unharmed.state().await);
+
+        for failing in 0..calls {
+            let trial = Trial::prepare(&server, line).await;
+            server.database.fail_after(failing, fault);
+            let outcome = trial.call().await;
+            server.database.take_batches();
+            let (state, context) = (trial.state().await, format!("{line}, call {failing}: {outcome:?}"));
+            match &outcome {
+                Ok(_) => assert_eq!(state, after, "{context}"),
+                Err(error) => assert!(
+                    error["code"] == "UNAVAILABLE" && (state == before || state == after),
+                    "{context}"
+                ),
+            }
+            if state != after || ["requestId", "agentName", "result"].iter().any(|it| line.contains(it)) {
+                trial.call().await.unwrap_or_else(|error| panic!("repeating {context}: {error}"));
+                assert_eq!(trial.state().await, after, "repeating {context}");
+            }
+        }
+    }
+    server.database.assert_intact().await;
+}
+
+#[tokio::test]
+async fn a_call_that_cannot_reach_the_database_can_be_repeated() {
+    assert_all_or_nothing(Fault::LostRequest).await;
+}
+
+#[tokio::test]
+async fn a_call_that_never_hears_back_from_the_database_happens_whole_or_not_at_all() {
+    assert_all_or_nothing(Fault::LostReply).await;
+}

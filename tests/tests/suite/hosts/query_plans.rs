@@ -1,0 +1,40 @@
+//! The hot statements find their rows by index, on each host's own version of libSQL.
+
+use taskyard_tests::*;
+
+/// What a plan may scan: a row of arguments, a JSON list, and tables that do not grow with the tasks.
+const SMALL: &[&str] = &["CONSTANT ROW", "VIRTUAL TABLE", "(subquery", "SCAN w", "SCAN projects", "SCAN p"];
+
+#[tokio::test]
+async fn no_hot_statement_scans_a_table_that_grows() {
+    let server = InProcess::start(&[]).await;
+    let project = server.project().await;
+    let refs = queue_tasks(&project, 5, plain_task).await;
+    server.database.take_batches();
+
+    let claim = project.ok("get_next_task", json!({})).await;
+    let next = project.ok("complete_task", json!({ "leaseId": claim["leaseId"], "next": true })).await;
+    project.ok("extend_task_lease", json!({ "leaseId": next["next"]["leaseId"] })).await;
+    project.ok("fail_task", json!({ "leaseId": next["next"]["leaseId"], "error": "No" })).await;
+    project.ok("create_task", plain_task(5)).await;
+    project.ok("get_task", json!({ "taskId": refs[0] })).await;
+    let page = project.ok("list_tasks", json!({ "status": "queued", "limit": 2 })).await;
+    project.ok("list_tasks", json!({ "status": "queued", "cursor": page["nextCursor"] })).await;
+    project.ok("list_tasks", json!({ "query": "task" })).await;
+    project.ok("get_project_stats", json!({})).await;
+
+    let statements: Vec<_> =
+        server.database.take_batches().into_iter().flat_map(|it| it.statements).collect();
+    assert!(statements.len() > 20);
+    for statement in statements {
+        let plan = server
+            .database
+            .execute(statement.with_sql(format!("EXPLAIN QUERY PLAN {}", statement.sql)))
+            .await;
+        for step in plan.all::<Value>().unwrap() {
+            let step = step["detail"].as_str().unwrap();
+            let scans = step.starts_with("SCAN") && !SMALL.iter().any(|small| step.contains(small));
+            assert!(!scans && !step.contains("AUTOMATIC"), "{step} in:\n{}", statement.sql);
+        }
+    }
+}
