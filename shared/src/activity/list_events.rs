@@ -7,7 +7,7 @@ use serde_with::skip_serializing_none;
 use super::feed::events_sql;
 use super::{Event, EventKind, SELECT_EVENTS};
 use crate::access::Role;
-use crate::catalog::{Call, Effect, Operation, Order, Page, Spec, Toolset};
+use crate::catalog::{Call, Effect, Operation, Order, Page, Spec};
 use crate::db::Json;
 use crate::tasks::{TASK, TaskKey};
 use crate::{Result, text};
@@ -39,7 +39,7 @@ pub struct EventList {
 
 impl Operation for ListEvents {
     const SPEC: Spec = Spec::new("list_events", Effect::Read, Role::ReadOnly, (Method::GET, "/audit"))
-        .listed(&[Toolset::Main]);
+        ;
     type Output = EventList;
 
     async fn run(&self, call: &Call) -> Result<EventList> {

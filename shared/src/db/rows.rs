@@ -57,6 +57,7 @@ impl Rows {
 
 /// Any JSON value. In a text column it is the parsed text, where a bare `serde_json::Value` would be a string.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(description = "Text or JSON")]
 pub struct Json(pub serde_json::Value);
 
 impl Json {

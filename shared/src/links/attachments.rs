@@ -57,7 +57,7 @@ impl Operation for AddAttachment {
         Role::Member,
         (Method::POST, "/tasks/{taskId}/attachments"),
     )
-    .listed(&[Main]);
+    ;
     type Output = AttachmentReply;
 
     async fn run(&self, call: &Call) -> Result<AttachmentReply> {

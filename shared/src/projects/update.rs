@@ -31,7 +31,7 @@ pub struct UpdateProject {
 impl Operation for UpdateProject {
     const SPEC: Spec =
         Spec::new("update_project", Effect::Destroy, Role::Member, (Method::PATCH, "/projects/{projectId}"))
-            .listed(&[Main, TaskDriver]);
+            .listed(&[TaskDriver]);
     type Output = ProjectReply;
 
     async fn run(&self, call: &Call) -> Result<ProjectReply> {

@@ -188,11 +188,11 @@ impl FromOthers {
     fn fit(&mut self, budget: &mut Budget) {
         let part = |name: &'static str, how: &'static str| move || format!("{name}: {how}");
         for answer in self.answers.iter_mut().flatten() {
-            budget.trim(&mut answer.question, 500, part("answers", "list_questions has them whole"));
-            budget.trim(&mut answer.answer, 2000, part("answers", "list_questions has them whole"));
+            budget.trim(&mut answer.question, 500, part("answers", "get_task with include: questions has more"));
+            budget.trim(&mut answer.answer, 2000, part("answers", "get_task with include: questions has more"));
         }
-        fit_list(budget, &mut self.answers, NOTES, 3000, part("answers", "list_questions has them all"));
-        fit_notes(budget, &mut self.feedback, part("feedback", "list_comments has it all"));
+        fit_list(budget, &mut self.answers, NOTES, 3000, part("answers", "get_task with include: questions has more"));
+        fit_notes(budget, &mut self.feedback, part("feedback", "get_task with include: comments has more"));
         fit_notes(budget, &mut self.errors, part("errors", "get_task with include: attempts has them all"));
         budget.json(
             &mut self.checkpoint,
@@ -214,13 +214,13 @@ impl FromOthers {
             12_000,
             part("subtasks", "list_tasks with parentId and fields: result has them all"),
         );
-        fit_notes(budget, &mut self.comments, part("comments", "list_comments has them all"));
+        fit_notes(budget, &mut self.comments, part("comments", "get_task with include: comments has more, and list_comments all"));
         fit_list(
             budget,
             &mut self.attachments,
             NOTES,
             2000,
-            part("attachments", "list_attachments has them all"),
+            part("attachments", "get_task with include: attachments has more"),
         );
         fit_list(budget, &mut self.research, NOTES, 2000, part("research", "research_mode has each topic"));
     }

@@ -12,7 +12,6 @@ use crate::tasks::{Task, TaskKey, TaskView, view_sql};
 pub struct CompleteTask {
     #[serde(flatten)]
     report: Report,
-    /// Text or JSON
     result: Option<Json>,
     #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
     outputs: Option<Json>,

@@ -12,6 +12,7 @@ pub struct ExtendTaskLease {
     /// By default it is renewed for its full length
     #[schemars(range(min = 1, max = 1440))]
     extension_minutes: Option<u32>,
+    /// Your progress so far
     checkpoint: Option<Json>,
 }
 

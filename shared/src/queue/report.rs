@@ -11,9 +11,10 @@ use crate::tasks::{REF, Status, TASK, Task, TaskId, TaskKey, TaskView};
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Report {
     pub lease_id: Option<LeaseId>,
-    /// With agentName, in place of leaseId
+    /// In place of leaseId
     #[schemars(extend("x-rare" = true))]
     pub task_id: Option<TaskKey>,
+    /// With taskId: the name that claimed it
     #[schemars(extend("x-rare" = true))]
     pub agent_name: Option<String>,
     #[schemars(extend("x-rare" = true))]

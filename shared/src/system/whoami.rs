@@ -35,7 +35,7 @@ struct HeldTask {
 
 impl Operation for Whoami {
     const SPEC: Spec = Spec::new("whoami", Effect::Read, Role::ReadOnly, (Method::GET, "/me"))
-        .listed(&[Main, Worker, TaskFlow]);
+        .listed(&[Main, TaskFlow]);
     type Output = Identity;
 
     async fn run(&self, call: &Call) -> Result<Identity> {

@@ -25,7 +25,7 @@ impl Operation for ListTaskTypes {
         Role::ReadOnly,
         (Method::GET, "/projects/{projectId}/types"),
     )
-    .listed(&[Main, TaskDriver]);
+    .listed(&[TaskDriver]);
     type Output = TaskTypeList;
 
     async fn run(&self, call: &Call) -> Result<TaskTypeList> {
