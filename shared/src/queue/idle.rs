@@ -26,8 +26,8 @@ pub(super) const IDLE: &str = formatcp!(
        {NEXT_DUE} AS next_due,
        iif(EXISTS (SELECT 1 FROM task_types WHERE uuid = lower(w.want_type) OR (project = w.project AND name = w.want_type)),
            NULL, w.want_type) AS unknown_type,
-       (SELECT group_concat(name, ', ') FROM states WHERE project = w.project AND kind IN ('queued', 'review')
-        HAVING w.want_state IS NOT NULL AND NOT {WANTS_REVIEW} AND NOT max(name = w.want_state COLLATE NOCASE)) AS other_states"
+       (SELECT iif(max(name = w.want_state COLLATE NOCASE), NULL, group_concat(name, ', ')) FROM states
+        WHERE project = w.project AND kind IN ('queued', 'review') AND w.want_state IS NOT NULL AND NOT {WANTS_REVIEW}) AS other_states"
 );
 
 #[derive(Deserialize)]

@@ -227,8 +227,8 @@ impl Selection {
         };
         self.params.with_sql(format!(
             "SELECT {total}, iif(:project IS NULL OR {TYPE} IS NOT NULL, NULL, :type) AS unknown_type,
-               (SELECT group_concat(name, ', ') FROM states WHERE project = :project AND :state IS NOT NULL
-                HAVING NOT max(name = :state COLLATE NOCASE)) AS other_states"
+               (SELECT iif(max(name = :state COLLATE NOCASE), NULL, group_concat(name, ', ')) FROM states
+                WHERE project = :project AND :state IS NOT NULL) AS other_states"
         ))
     }
 }
