@@ -20,6 +20,8 @@ pub struct Invocation {
     pub env: Env,
     keeper: Keeper,
     subrequests: Cell<u32>,
+    /// It has changed something, which a webhook may want to hear of.
+    pub wrote: Cell<bool>,
 }
 
 /// What keeps work alive after its handler has returned.
@@ -30,7 +32,7 @@ pub enum Keeper {
 
 impl Invocation {
     pub fn new(app: App, env: Env, keeper: Keeper) -> Rc<Self> {
-        Rc::new(Self { app, env, keeper, subrequests: Cell::new(0) })
+        Rc::new(Self { app, env, keeper, subrequests: Cell::new(0), wrote: Cell::new(false) })
     }
 
     pub fn current() -> Option<Rc<Self>> {
@@ -60,6 +62,11 @@ impl Invocation {
 
     pub fn count_subrequest(&self) {
         self.subrequests.update(|used| used + 1);
+    }
+
+    /// Spends on webhooks the subrequests that the invocation's own work has left.
+    pub async fn deliver_webhooks(self: Rc<Self>) {
+        self.app.deliver_webhooks(SUBREQUESTS.saturating_sub(self.subrequests.get()) as usize).await;
     }
 
     pub fn can_afford(&self, subrequests: u32) -> bool {

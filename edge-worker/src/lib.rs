@@ -30,10 +30,14 @@ async fn fetch(request: web_sys::Request, env: Env, context: Context) -> worker:
     let answer = invocation.run(router.oneshot(for_core(&request)?));
     pin_mut!(answer);
     // Dropping the call of a client that has gone is what keeps a task from being handed to it.
-    match select(answer, hangup.next()).await {
+    let response = match select(answer, hangup.next()).await {
         Either::Left((Ok(response), _)) => reply::send(response, invocation.clone(), hangup).await,
         Either::Right(_) => Response::empty(),
+    };
+    if invocation.wrote.get() {
+        invocation.clone().spawn(invocation.clone().deliver_webhooks());
     }
+    response
 }
 
 #[event(scheduled)]
@@ -44,7 +48,9 @@ async fn scheduled(_: ScheduledEvent, env: Env, context: ScheduleContext) {
             tracing::warn!(%error, "the chores failed, and will run again in a minute");
         }
     };
-    Invocation::new(app.clone(), env, Keeper::Cron(context)).run(chores).await;
+    let invocation = Invocation::new(app.clone(), env, Keeper::Cron(context));
+    invocation.run(chores).await;
+    invocation.run(invocation.clone().deliver_webhooks()).await;
 }
 
 fn for_core(request: &web_sys::Request) -> worker::Result<http::Request<Body>> {

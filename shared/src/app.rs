@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::activity::ScanMarks;
 use crate::db::{self, Batch, Mode, Rows, Statement};
 use crate::ports::Ports;
-use crate::{Error, Result, Settings, Timestamp, access, catalog, queue};
+use crate::{Error, Result, Settings, Timestamp, access, catalog, queue, webhooks};
 
 #[derive(Clone)]
 pub struct App(Arc<Shared>);
@@ -16,6 +16,7 @@ pub struct Shared {
     pub settings: Settings,
     pub(crate) access: access::Memory,
     pub(crate) scan_marks: ScanMarks,
+    pub(crate) webhooks: webhooks::Memory,
     prepared: AtomicBool,
 }
 
@@ -34,6 +35,7 @@ impl App {
             settings,
             access: access::Memory::default(),
             scan_marks: ScanMarks::default(),
+            webhooks: webhooks::Memory::default(),
             prepared: AtomicBool::new(false),
         }))
     }

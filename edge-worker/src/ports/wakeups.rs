@@ -22,6 +22,7 @@ const RESERVE: u32 = 8;
 impl Wakeups for Runtime {
     fn notify(&self) {
         let Some(invocation) = Invocation::current() else { return };
+        invocation.wrote.set(true);
         invocation.count_subrequest();
         invocation.clone().spawn(async move {
             if let Err(error) = hub::ring(&invocation.env).await {

@@ -37,7 +37,8 @@ pub async fn run(options: Options) -> Result<()> {
     app.prepare().await?;
     welcome::print(&app, listener.local_addr()?, &data_dir, key).await?;
 
-    tokio::join!(serve(listener, &app, &shutdown), shutdown.run_until_cancelled(maintain(&app)));
+    let chores = async { tokio::join!(maintain(&app), app.run_webhooks()) };
+    tokio::join!(serve(listener, &app, &shutdown), shutdown.run_until_cancelled(chores));
     tracing::info!("stopped");
     Ok(())
 }

@@ -11,4 +11,4 @@ macro_rules! written {
     };
 }
 
-pub(super) use written;
+pub(crate) use written;

@@ -214,6 +214,14 @@ impl TaskView {
     }
 
     pub(crate) fn finished(mut self, call: &Call) -> Self {
+        if matches!(self.status, Status::Waiting | Status::Review | Status::Failed) {
+            self.url = Some(call.site.url(format_args!("/tasks/{}", self.reference)));
+        }
+        self.rendered()
+    }
+
+    /// With its template and variables made into its instructions.
+    pub(crate) fn rendered(mut self) -> Self {
         if self.template.is_some() || self.template_variables.is_some() {
             self.own_instructions = self.instructions.take();
             let (template, variables) = (self.template.take(), self.template_variables.take());
@@ -225,9 +233,6 @@ impl TaskView {
             )
             .unwrap_or_else(|error| Some(error.message));
             self.own_instructions.take_if(|own| Some(&*own) == self.instructions.as_ref());
-        }
-        if matches!(self.status, Status::Waiting | Status::Review | Status::Failed) {
-            self.url = Some(call.site.url(format_args!("/tasks/{}", self.reference)));
         }
         self
     }

@@ -1,0 +1,68 @@
+//! What hosts call to keep deliveries moving.
+
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::Duration;
+
+use futures::future::join_all;
+use futures::{StreamExt, stream};
+
+use super::lane::{self, Lane};
+use super::webhook::WebhookId;
+use crate::db::sql;
+use crate::{App, Result};
+
+/// How often, at most, a host looks for a first webhook.
+const GLANCE: Duration = Duration::from_secs(2);
+/// A burst starts no attempt after this, so that it ends within the Worker's 30 seconds.
+const BURST_TIME: Duration = Duration::from_secs(15);
+
+/// Until when this process takes it that no webhook is active, which spares each write a look.
+#[derive(Default)]
+pub(crate) struct Memory(AtomicI64);
+
+impl Memory {
+    pub(super) fn expect_work(&self) {
+        self.0.store(0, Ordering::Relaxed);
+    }
+}
+
+impl App {
+    /// Delivers webhooks until the host's wake-ups end, each webhook at its own pace.
+    pub async fn run_webhooks(&self) {
+        let ready = self.ports.wakeups.listen().then(|()| self.ready_webhooks()).flat_map(stream::iter);
+        ready
+            .for_each_concurrent(None, |webhook| Lane::new(self, webhook).drain(usize::MAX, Duration::MAX))
+            .await;
+    }
+
+    /// Delivers one short burst, for a host that keeps nothing running between requests. It makes at most
+    /// `requests` to the database and to receivers.
+    pub async fn deliver_webhooks(&self, requests: usize) {
+        let Some(requests) = requests.checked_sub(1) else { return };
+        let mut ready = self.ready_webhooks().await;
+        ready.truncate(requests / lane::LEAST_REQUESTS);
+        let share = requests / ready.len().max(1);
+        join_all(ready.into_iter().map(|webhook| Lane::new(self, webhook).drain(share, BURST_TIME))).await;
+    }
+
+    /// The webhooks that have work and that no host is sending to, the longest unserved first.
+    async fn ready_webhooks(&self) -> Vec<WebhookId> {
+        let ready = async || -> Result<_> {
+            let now = self.now();
+            if now.millis() < self.webhooks.0.load(Ordering::Relaxed) {
+                return Ok(Vec::new());
+            }
+            let [active, ready] = self
+                .read([
+                    sql("SELECT 1 FROM webhooks WHERE active LIMIT 1"),
+                    sql(lane::READY).bind(":now", now),
+                ])
+                .await?;
+            if active.is_empty() {
+                self.webhooks.0.store((now + GLANCE).millis(), Ordering::Relaxed);
+            }
+            ready.column()
+        };
+        ready().await.inspect_err(|error| tracing::warn!(%error, "webhooks are delayed")).unwrap_or_default()
+    }
+}
