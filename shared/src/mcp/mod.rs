@@ -9,7 +9,7 @@ mod prompts;
 mod resources;
 mod revision;
 mod shrimp;
-mod sse;
+pub(crate) mod sse;
 mod taskflow;
 mod tools;
 

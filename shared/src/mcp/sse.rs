@@ -15,14 +15,14 @@ use serde_json::{Value, json};
 use super::message::{Message, Notification, Reply};
 use crate::App;
 
-pub(super) const KEEP_ALIVE: &str = ":\n\n";
+pub(crate) const KEEP_ALIVE: &str = ":\n\n";
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
 
 pub(super) fn message(message: &impl Serialize) -> String {
     format!("event: message\ndata: {}\n\n", serde_json::to_string(message).unwrap_or_default())
 }
 
-pub(super) fn respond(frames: impl Stream<Item = String> + Send + 'static) -> Response {
+pub(crate) fn respond(frames: impl Stream<Item = String> + Send + 'static) -> Response {
     let headers =
         [("content-type", "text/event-stream"), ("cache-control", "no-store"), ("x-accel-buffering", "no")];
     (headers, Body::from_stream(frames.map(Ok::<_, Infallible>))).into_response()

@@ -13,8 +13,18 @@ struct Asset {
 }
 
 macro_rules! embed {
-    ($($path:literal),+) => {
+    ($($path:expr),+) => {
         concat!($(include_str!(concat!("../../assets/", $path))),+)
+    };
+}
+
+macro_rules! script {
+    ($name:literal) => {
+        Asset {
+            name: $name,
+            media_type: "text/javascript; charset=utf-8",
+            text: embed!(concat!("js/", $name)),
+        }
     };
 }
 
@@ -23,8 +33,26 @@ const ASSETS: &[Asset] = &[
     Asset {
         name: "app.css",
         media_type: "text/css; charset=utf-8",
-        text: embed!("css/base.css", "css/controls.css"),
+        text: embed!(
+            "css/base.css",
+            "css/controls.css",
+            "css/layout.css",
+            "css/parts.css",
+            "css/board.css",
+            "css/pages.css"
+        ),
     },
+    script!("api.js"),
+    script!("app.js"),
+    script!("dom.js"),
+    script!("drag.js"),
+    script!("fields.js"),
+    script!("forms.js"),
+    script!("keys.js"),
+    script!("live.js"),
+    script!("morph.js"),
+    script!("selection.js"),
+    script!("time.js"),
 ];
 
 /// One FNV-1a hash for all of them, so that scripts can import each other by relative path.

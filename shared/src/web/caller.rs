@@ -3,9 +3,8 @@
 use http::request::Parts;
 
 use crate::catalog::Call;
-use crate::{App, Error, Result, Site, access};
+use crate::{App, Result, Site, access};
 
 pub(super) async fn call(app: &App, request: &Parts) -> Result<Call> {
-    let site = request.extensions.get::<Site>().ok_or_else(|| Error::internal("a request has no site"))?;
-    Ok(Call::new(app.clone(), access::authenticate(app, request).await?, site.clone()))
+    Ok(Call::new(app.clone(), access::authenticate(app, request).await?, Site::from_parts(request)?.clone()))
 }

@@ -3,11 +3,9 @@
 use axum::response::{Html, IntoResponse, Response};
 use http::{StatusCode, header};
 use maud::{DOCTYPE, Markup, html};
-use url::Url;
 
 use super::assets;
 
-/// It ends in `form-action`, so that a page can add to that.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
     connect-src 'self'; base-uri 'none'; frame-ancestors 'none'; form-action 'self'";
 
@@ -19,7 +17,12 @@ pub(crate) struct Document {
 }
 
 impl Document {
-    pub(super) fn new(title: &str, body: Markup) -> Self {
+    /// A page of the app, with its script.
+    pub(super) fn scripted(title: &str, body: Markup) -> Self {
+        Self::new(title, html! { (body) script type="module" src=(assets::url("app.js")) {} })
+    }
+
+    fn new(title: &str, body: Markup) -> Self {
         Self {
             title: format!("{title} · Taskyard"), body, status: StatusCode::OK, policy: POLICY.to_owned()
         }
@@ -38,12 +41,6 @@ impl Document {
     /// client's callback may hop on to a scheme of its own.
     pub fn leaves_site(self) -> Self {
         Self { policy: self.policy.replace("; form-action 'self'", ""), ..self }
-    }
-
-    /// Lets a form's answer redirect to `target`. Chrome checks every hop that follows too, and a policy
-    /// cannot name an IPv6 host, so this allows the whole scheme.
-    pub fn form_action(self, target: &Url) -> Self {
-        Self { policy: format!("{} {}:", self.policy, target.scheme()), ..self }
     }
 }
 

@@ -3,16 +3,21 @@
 mod assets;
 mod caller;
 mod document;
+mod feed;
+mod pages;
+mod pulse;
 mod rest;
-mod socket;
+mod streams;
+mod ui;
 
 use axum::Router;
 use axum::routing::get;
 pub(crate) use document::Document;
-pub use socket::WebSocketMessages;
+pub use streams::WebSocketMessages;
 
 use crate::App;
 
 pub(crate) fn routes() -> Router<App> {
-    Router::new().route("/assets/{version}/{name}", get(assets::serve)).merge(rest::routes())
+    let assets = Router::new().route("/assets/{version}/{name}", get(assets::serve));
+    assets.merge(rest::routes()).merge(streams::routes()).merge(pages::routes())
 }

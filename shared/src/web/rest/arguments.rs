@@ -1,26 +1,16 @@
 //! A request's path, query, body and `Idempotency-Key`, gathered into one operation's arguments.
 
-use axum::body::{Body, to_bytes};
 use axum::extract::{FromRequestParts, RawPathParams};
 use http::request::Parts;
 use serde_json::Value;
-use url::form_urlencoded;
 
 use super::IDEMPOTENCY_KEY;
-use crate::catalog::Arguments;
 use crate::catalog::schema::REQUEST_ID;
-use crate::{Code, Error, Result, limits, text};
+use crate::catalog::{Arguments, query_arguments};
+use crate::{Error, Result, text};
 
-/// A query parameter that is repeated makes a list.
 pub(super) async fn of_url(parts: &mut Parts) -> Result<Arguments> {
-    let mut arguments = Arguments::new();
-    for (name, value) in form_urlencoded::parse(parts.uri.query().unwrap_or_default().as_bytes()) {
-        match arguments.entry(name).or_insert(Value::Null) {
-            first @ Value::Null => *first = value.into(),
-            Value::Array(items) => items.push(value.into()),
-            second => *second = vec![second.take(), value.into()].into(),
-        }
-    }
+    let mut arguments = query_arguments(parts.uri.query().unwrap_or_default());
     let placeholders = RawPathParams::from_request_parts(parts, &()).await;
     for (name, value) in &placeholders.map_err(|_| Error::invalid("The path is not valid UTF-8."))? {
         add(&mut arguments, name, value.into())?;
@@ -37,14 +27,11 @@ pub(super) fn take_project(arguments: &mut Arguments) -> Result<Option<String>> 
     }
 }
 
-pub(super) async fn add_body(arguments: &mut Arguments, body: Body) -> Result<()> {
-    let bytes = to_bytes(body, limits::BODY_BYTES).await.map_err(|_| {
-        Code::TooLarge.because(format!("A request body may hold at most {} MiB.", limits::BODY_BYTES >> 20))
-    })?;
+pub(super) fn add_body(arguments: &mut Arguments, bytes: &[u8]) -> Result<()> {
     if bytes.is_empty() {
         return Ok(());
     }
-    let fields: Arguments = serde_json::from_slice(&bytes).map_err(|cause| {
+    let fields: Arguments = serde_json::from_slice(bytes).map_err(|cause| {
         Error::invalid(format!("The body must be a JSON object: {}.", text::excerpt(&cause.to_string(), 200)))
     })?;
     fields.into_iter().try_for_each(|(name, value)| add(arguments, &name, value))

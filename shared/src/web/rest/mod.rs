@@ -3,6 +3,8 @@
 mod arguments;
 mod openapi;
 
+use std::sync::Arc;
+
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodFilter, get, on};
@@ -12,7 +14,7 @@ use http::{Method, StatusCode, header};
 
 use super::caller;
 use crate::catalog::{self, Effect, Entry, Spec};
-use crate::{App, Result, access};
+use crate::{App, Result, access, limits};
 
 const IDEMPOTENCY_KEY: &str = "Idempotency-Key";
 
@@ -24,7 +26,7 @@ pub(super) fn routes() -> Router<App> {
     })
 }
 
-fn path(spec: &Spec) -> String {
+pub(super) fn path(spec: &Spec) -> String {
     format!("/api{}", spec.route.1)
 }
 
@@ -42,10 +44,11 @@ async fn answer(app: &App, entry: &Entry, parts: &mut Parts, body: axum::body::B
     let mut call = caller::call(app, parts).await?;
     let mut arguments = arguments::of_url(parts).await?;
     call.project = arguments::take_project(&mut arguments)?;
-    arguments::add_body(&mut arguments, body).await?;
+    arguments::add_body(&mut arguments, &limits::read_body(parts, body).await?)?;
     if entry.spec.effect == Effect::Create {
         arguments::add_request_id(&mut arguments, parts)?;
     }
+    call.arrived_as = Some(Arc::new(parts.clone()));
     let answer = call.dispatch(entry, arguments).await?;
     Ok((success(&entry.spec), [(header::CACHE_CONTROL, "no-store")], Json(answer)).into_response())
 }

@@ -1,0 +1,30 @@
+//! The two figures that every page and stream starts from, in one cheap read.
+
+use const_format::formatcp;
+
+use crate::Result;
+use crate::activity::{EventId, LAST_EVENT};
+use crate::catalog::{Call, SCOPE};
+use crate::planning::{Question, SELECT_QUESTIONS};
+use crate::projects::Counts;
+
+#[derive(serde::Deserialize)]
+pub(super) struct Pulse {
+    pub last_event: EventId,
+    /// Open questions, tasks to review and failed tasks.
+    pub requests: u64,
+}
+
+impl Pulse {
+    pub async fn read(call: &Call) -> Result<Self> {
+        let select = formatcp!(
+            "SELECT {LAST_EVENT} AS last_event,
+               (SELECT count(*) FROM ({SELECT_QUESTIONS} WHERE {} LIMIT 1000)) + coalesce(review + failed, 0) AS requests
+             FROM ({} AND (:scope IS NULL OR project IN {SCOPE}))",
+            Question::IS_OPEN,
+            Counts::SELECT
+        );
+        let [pulse] = call.read([call.sql(select)]).await?;
+        pulse.one()
+    }
+}
