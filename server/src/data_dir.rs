@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use rand::distr::{Alphanumeric, SampleString};
+use url::Url;
 
 #[derive(Clone, Debug)]
 pub struct DataDir(PathBuf);
@@ -46,6 +47,21 @@ impl DataDir {
         }
     }
 
+    /// Tells this machine's commands where the server listens, until the note is dropped.
+    pub fn note_server_url(&self, url: &Url) -> Result<UrlNote> {
+        let path = self.url_file();
+        fs::write(&path, url.as_str()).with_context(|| format!("Cannot write {}", path.display()))?;
+        Ok(UrlNote(path))
+    }
+
+    pub fn server_url(&self) -> Option<Url> {
+        fs::read_to_string(self.url_file()).ok()?.parse().ok()
+    }
+
+    fn url_file(&self) -> PathBuf {
+        self.0.join("url")
+    }
+
     /// The admin key that an earlier start made, if any.
     pub fn admin_key(&self) -> Result<Option<String>> {
         let path = self.admin_key_file();
@@ -62,6 +78,15 @@ impl DataDir {
             .and_then(|mut file| writeln!(file, "{key}").and_then(|()| file.sync_all()))
             .with_context(|| format!("Cannot write {}", path.display()))?;
         Ok(key)
+    }
+}
+
+/// Removed when the server stops, so that the admin key is not sent to whoever takes the port next.
+pub struct UrlNote(PathBuf);
+
+impl Drop for UrlNote {
+    fn drop(&mut self) {
+        _ = fs::remove_file(&self.0);
     }
 }
 

@@ -35,6 +35,7 @@ pub async fn run(options: Options) -> Result<()> {
     let listener = TcpListener::bind(address).await.with_context(|| format!("Cannot listen on {address}"))?;
     let app = App::new(ports::open(&settings, &data_dir, &shutdown)?, settings);
     app.prepare().await?;
+    let _note = data_dir.note_server_url(&welcome::local_url(listener.local_addr()?)?)?;
     welcome::print(&app, listener.local_addr()?, &data_dir, key).await?;
 
     let chores = async { tokio::join!(maintain(&app), app.run_webhooks()) };

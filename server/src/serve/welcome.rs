@@ -11,9 +11,7 @@ use super::AdminKey;
 use crate::data_dir::DataDir;
 
 pub(super) async fn print(app: &App, bound: SocketAddr, data_dir: &DataDir, key: AdminKey) -> Result<()> {
-    let local = if bound.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bound.port()).into() } else { bound };
-    let local = Url::parse(&format!("http://{local}"))?;
-    let site = Site::from(app.settings.public_url.as_ref().unwrap_or(&local));
+    let site = Site::from(app.settings.public_url.as_ref().unwrap_or(&local_url(bound)?));
     let database = match &app.settings.database {
         Some(remote) => remote.url.origin().ascii_serialization(),
         None => data_dir.database().display().to_string(),
@@ -33,4 +31,10 @@ pub(super) async fn print(app: &App, bound: SocketAddr, data_dir: &DataDir, key:
         tracing::warn!("other machines are refused until TASKYARD_PUBLIC_URL names this server's address");
     }
     Ok(())
+}
+
+/// The server's address from its own machine.
+pub(super) fn local_url(bound: SocketAddr) -> Result<Url> {
+    let local = if bound.ip().is_unspecified() { (Ipv4Addr::LOCALHOST, bound.port()).into() } else { bound };
+    Ok(Url::parse(&format!("http://{local}"))?)
 }
