@@ -62,7 +62,7 @@ impl CreateProject {
     }
 }
 
-fn insert(call: &Call, project: &Project) -> Vec<Statement> {
+pub(crate) fn insert(call: &Call, project: &Project) -> Vec<Statement> {
     let row = call.sql(
         "INSERT INTO projects (uuid, name, max_retries, lease_minutes, reaper_minutes, retry_delay_seconds, max_running,
            review, home_state, done_state, created_at, updated_at, title, description, instructions, workflow)

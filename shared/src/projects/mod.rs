@@ -10,6 +10,7 @@ mod stats;
 mod update;
 
 pub use create::CreateProject;
+pub(crate) use create::insert;
 pub use detail::GetProjectDetail;
 pub(crate) use directory::directory_sql;
 pub use directory::{ProjectHandle, ProjectId};

@@ -56,7 +56,7 @@ pub struct Config {
 }
 
 impl Config {
-    pub(super) const DEFAULT: Self = Self {
+    pub(crate) const DEFAULT: Self = Self {
         default_max_retries: Some(3),
         default_lease_duration_minutes: Some(30),
         reaper_interval_minutes: Some(1),
@@ -66,7 +66,7 @@ impl Config {
     };
 
     /// These settings, with `base` filling in those that are not given.
-    pub(super) fn over(&self, base: &Self) -> Self {
+    pub(crate) fn over(&self, base: &Self) -> Self {
         Self {
             default_max_retries: self.default_max_retries.or(base.default_max_retries),
             default_lease_duration_minutes: self

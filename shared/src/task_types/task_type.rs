@@ -47,7 +47,7 @@ impl TaskType {
         self.name.eq_ignore_ascii_case(key) || self.id.eq_ignore_ascii_case(key)
     }
 
-    pub(super) fn declare_variables(&mut self, declared: &[String]) {
+    pub(crate) fn declare_variables(&mut self, declared: &[String]) {
         self.variables = declared.to_vec();
         let used = self.template.as_deref().map(template::names).unwrap_or_default();
         self.variables.extend(used.into_iter().filter(|name| !declared.contains(name)));

@@ -73,7 +73,7 @@ impl KeyedTask {
 
 impl NewTask {
     /// The given title, else one made from the task's own text or variables, which no new template outdates.
-    pub(super) fn title(&self, task_type: Option<&TaskType>) -> Result<String> {
+    pub(crate) fn title(&self, task_type: Option<&TaskType>) -> Result<String> {
         let variables = self.variables.as_ref();
         let rendered = |template| template::instructions(template, self.instructions.as_deref(), variables);
         let has_template = rendered(task_type.and_then(|task_type| task_type.template.as_deref()))?.is_some();

@@ -5,7 +5,7 @@ use crate::task_types::template::{self, Variables};
 const MAX_TERMS: usize = 32;
 
 /// What a search finds a task by. A template's own words are left out, as all its tasks share them.
-pub(super) fn task_text(title: &str, instructions: Option<&str>, variables: Option<&Variables>) -> String {
+pub(crate) fn task_text(title: &str, instructions: Option<&str>, variables: Option<&Variables>) -> String {
     let mut text = format!("{title}\n{}", instructions.unwrap_or_default());
     for value in variables.into_iter().flat_map(Variables::values) {
         text.push('\n');
