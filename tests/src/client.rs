@@ -2,6 +2,7 @@
 
 use std::ops::Deref;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use reqwest::{Method, RequestBuilder, redirect};
 use serde_json::{Value, json};
@@ -12,6 +13,8 @@ use crate::{Endpoint, Server};
 /// An HTTP client that follows no redirect and keeps no cookie.
 pub fn http() -> reqwest::Client {
     let builder = taskyard::ports::client_builder().tls_certs_only([]).no_proxy();
+    // A restart blocks the test's runtime, which then cannot notice that its idle connections have died.
+    let builder = builder.pool_idle_timeout(Duration::from_millis(5));
     builder.redirect(redirect::Policy::none()).timeout(PATIENCE).build().unwrap()
 }
 

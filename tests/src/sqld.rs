@@ -51,7 +51,10 @@ impl Sqld {
 
 fn launch(directory: &TempDir, address: &str) -> Result<Process, String> {
     let mut command = tool("sqld", "sqld");
-    command.args(["--no-welcome", "--http-listen-addr", address]).current_dir(directory);
+    command
+        .args(["--no-welcome", "--http-listen-addr", address])
+        .current_dir(directory)
+        .env("RUST_LOG", "warn");
     let mut process = Process::spawn(&mut command);
     process.wait_until(|_| is_healthy(address).ok())?;
     Ok(process)

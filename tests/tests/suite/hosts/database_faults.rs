@@ -8,7 +8,7 @@ use taskyard_tests::*;
 /// 6 has an open question and 7 awaits review.
 const CALLS: &str = r#"
     update_project          {"instructions": "Be brief."}
-    init_project_rules      {"rules": "Write tests."}
+    init_project_rules      {"rules": {"notes": ["Write tests."]}}
     create_task_type        {"name": "audit", "template": "Audit {{path}}", "requestId": "$PROJECT"}
     update_task_type        {"typeId": "chore", "maxRetries": 1}
     create_task             {"title": "New", "dependsOn": ["$PROJECT/2"], "requestId": "$PROJECT"}

@@ -2,8 +2,13 @@
 
 use taskyard_tests::*;
 
-/// What a plan may scan: a row of arguments, a JSON list, and tables that do not grow with the tasks.
-const SMALL: &[&str] = &["CONSTANT ROW", "VIRTUAL TABLE", "(subquery", "SCAN w", "SCAN projects", "SCAN p"];
+/// Whether a step reads only arguments, a JSON list, a subquery's rows, or a table that does not grow with the tasks.
+fn scans_little(step: &str, plan: &[String]) -> bool {
+    let name = step.split(' ').nth(1).unwrap();
+    let subquery =
+        |other: &String| [format!("CO-ROUTINE {name}"), format!("MATERIALIZE {name}")].contains(other);
+    ["CONSTANT", "projects"].contains(&name) || step.contains("VIRTUAL TABLE") || plan.iter().any(subquery)
+}
 
 #[tokio::test]
 async fn no_hot_statement_scans_a_table_that_grows() {
@@ -26,15 +31,19 @@ async fn no_hot_statement_scans_a_table_that_grows() {
     let statements: Vec<_> =
         server.database.take_batches().into_iter().flat_map(|it| it.statements).collect();
     assert!(statements.len() > 20);
+    let mut slow = Vec::new();
     for statement in statements {
         let plan = server
             .database
             .execute(statement.with_sql(format!("EXPLAIN QUERY PLAN {}", statement.sql)))
             .await;
-        for step in plan.all::<Value>().unwrap() {
-            let step = step["detail"].as_str().unwrap();
-            let scans = step.starts_with("SCAN") && !SMALL.iter().any(|small| step.contains(small));
-            assert!(!scans && !step.contains("AUTOMATIC"), "{step} in:\n{}", statement.sql);
+        let plan: Vec<Value> = plan.all().unwrap();
+        let plan: Vec<String> = plan.iter().map(|step| step["detail"].as_str().unwrap().into()).collect();
+        for step in &plan {
+            if (step.starts_with("SCAN") && !scans_little(step, &plan)) || step.contains("AUTOMATIC") {
+                slow.push(format!("{step} in {:.150}", statement.sql));
+            }
         }
     }
+    assert!(slow.is_empty(), "{slow:#?}");
 }
