@@ -3,23 +3,24 @@
 use std::net::{IpAddr, Ipv6Addr, SocketAddr};
 
 use http::request::Parts;
+use ipnet::IpNet;
 
 use crate::PeerAddress;
 
-pub fn of(request: &Parts, proxies: &[IpAddr]) -> Option<IpAddr> {
+pub fn of(request: &Parts, proxies: &[IpNet]) -> Option<IpAddr> {
     let lines = request.headers.get_all("x-forwarded-for").iter();
     let hops = lines.flat_map(|line| line.as_bytes().split(|byte| *byte == b','));
     Some(network(client(request.extensions.get::<PeerAddress>()?.0, hops, proxies)))
 }
 
 /// Each proxy appends the address it saw, so an entry is only as good as the one to its right.
-fn client<'a>(peer: IpAddr, hops: impl DoubleEndedIterator<Item = &'a [u8]>, proxies: &[IpAddr]) -> IpAddr {
+fn client<'a>(peer: IpAddr, hops: impl DoubleEndedIterator<Item = &'a [u8]>, proxies: &[IpNet]) -> IpAddr {
     let mut hops = hops.rev().map_while(|hop| {
         let hop = str::from_utf8(hop).ok()?.trim();
         hop.parse().or_else(|_| hop.parse().map(|socket: SocketAddr| socket.ip())).ok()
     });
     let mut address = peer.to_canonical();
-    while proxies.contains(&address)
+    while proxies.iter().any(|proxy| proxy.contains(&address))
         && let Some(hop) = hops.next()
     {
         address = hop.to_canonical();
@@ -41,12 +42,7 @@ mod tests {
 
     fn counted(peer: &str, forwarded: &str) -> String {
         let hops = forwarded.split(',').map(str::as_bytes);
-        network(client(
-            peer.parse().unwrap(),
-            hops,
-            &["10.0.0.1".parse().unwrap(), "10.0.0.2".parse().unwrap()],
-        ))
-        .to_string()
+        network(client(peer.parse().unwrap(), hops, &["10.0.0.0/8".parse().unwrap()])).to_string()
     }
 
     #[test]

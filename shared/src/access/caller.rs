@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::catalog::Spec;
 use crate::macros::{row_id, word_enum};
 use crate::projects::{ProjectHandle, ProjectId};
-use crate::{Code, Result, text};
+use crate::{Code, Error, Result, text};
 
 row_id!(pub struct ActorId);
 row_id!(pub struct CredentialId);
@@ -44,6 +44,8 @@ pub struct Caller {
     pub credential: Option<CredentialId>,
     /// A browser sign-in, which alone counts as a person. A key or token never does.
     pub in_person: bool,
+    /// An OAuth grant, whose client can ask the person for a higher role.
+    pub by_consent: bool,
     /// The projects that the actor, its owner and the credential all reach, if any of them is limited.
     pub scope: Option<Arc<[ProjectId]>>,
     /// The row in `leases` that the credential is confined to, if it is a lease's token.
@@ -79,6 +81,12 @@ impl Caller {
                 .because(format!("{name} needs a credential that is not limited to projects.")));
         }
         Ok(())
+    }
+
+    /// The refusal to send as HTTP 403, on which an OAuth client asks for more. Others are better served by
+    /// a tool's error, which the agent can read.
+    pub(crate) fn step_up(&self, operation: &Spec) -> Option<Error> {
+        self.require(operation.role, operation.name).err().filter(|_| self.by_consent)
     }
 
     /// Refuses `action` to a caller below `role`.

@@ -1,19 +1,14 @@
 //! Making, showing and revoking credentials, whatever their kind.
 
-use const_format::formatcp;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::limits::{Limit, Limits};
 use super::secret::{Secret, hash};
 use super::shown::{PROJECT_NAMES, written};
-use super::{ActorId, CredentialId, Role};
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::Call;
-use crate::db::{Statement, sql};
+use super::{ActorId, CredentialId};
+use crate::App;
+use crate::catalog::prelude::*;
+use crate::db::sql;
 use crate::macros::word_enum;
 use crate::projects::ProjectId;
-use crate::{App, Result, Timestamp};
 
 word_enum! {
     pub enum Kind { Key = "key", Grant = "grant", Link = "link", Session = "session", Lease = "lease" }
@@ -73,21 +68,17 @@ impl<'a> NewCredential<'a> {
 }
 
 /// A key or a grant, as it is shown.
+#[skip_serializing_none]
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Credential {
     pub id: CredentialId,
     pub actor: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub client_id: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub role: Option<Role>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub projects: Option<Vec<String>>,
     pub created_at: Timestamp,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub expires_at: Option<Timestamp>,
 }
 

@@ -1,16 +1,9 @@
 //! Grants: what a person has allowed an OAuth client to do.
 
-use const_format::formatcp;
-use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
+use super::CredentialId;
 use super::credential::{self, Credential, JSON, TABLES};
 use super::limits::{Limit, Limits};
-use super::{CredentialId, Role};
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::{Call, Effect, Operation, Page, Spec};
-use crate::{Code, Result};
+use crate::catalog::prelude::*;
 
 const VISIBLE: &str =
     formatcp!("SELECT {JSON} FROM {TABLES} WHERE t.kind = 'grant' AND (:admin OR :actor IN (a.id, a.owner))");
@@ -22,11 +15,11 @@ pub struct ListGrants {
     page: Page,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GrantList {
     pub grants: Vec<Credential>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
 

@@ -1,14 +1,8 @@
 //! The limits that a key or a grant can be given.
 
-use schemars::JsonSchema;
-use serde::Deserialize;
-
-use super::Role;
-use crate::catalog::Call;
-use crate::db::Statement;
+use crate::catalog::prelude::*;
 use crate::macros::word_enum;
 use crate::projects::ProjectId;
-use crate::{Error, Result, Timestamp};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]

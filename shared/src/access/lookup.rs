@@ -66,8 +66,7 @@ pub async fn holder(app: &App, text: &str, purpose: Purpose) -> Result<Option<Ca
 
 /// The bearer of a secret that has one of these purposes.
 pub(super) async fn by_secret(app: &App, text: &str, purposes: &[Purpose]) -> Result<Option<Bearer>> {
-    let credential =
-        sql("SELECT c.id, c.actor, c.role, c.projects, c.lease, l.task, s.purpose = 'session' AS in_person,
+    let credential = sql("SELECT c.id, c.actor, c.role, c.projects, c.lease, l.task, c.kind,
                 coalesce(min(s.expires_at, c.expires_at), s.expires_at, c.expires_at) AS expires_at
          FROM secrets s JOIN credentials c ON c.id = s.credential
          LEFT JOIN credentials parent ON parent.id = c.parent
@@ -81,7 +80,7 @@ pub(super) async fn by_secret(app: &App, text: &str, purposes: &[Purpose]) -> Re
 pub(super) async fn by_actor(app: &App, find: Statement) -> Result<Option<Bearer>> {
     let credential = find.with_sql(format!(
         "SELECT NULL AS id, ({}) AS actor, NULL AS role, NULL AS projects, NULL AS lease, NULL AS task,
-                0 AS in_person, NULL AS expires_at",
+                NULL AS kind, NULL AS expires_at",
         find.sql
     ));
     read(app, credential).await
@@ -107,6 +106,7 @@ struct Row {
     credential_role: Option<Role>,
     credential: Option<CredentialId>,
     in_person: bool,
+    by_consent: bool,
     lease: Option<i64>,
     task: Option<i64>,
     expires_at: Option<Timestamp>,
@@ -119,7 +119,8 @@ async fn read(app: &App, credential: Statement) -> Result<Option<Bearer>> {
     let find = credential.with_sql(format!(
         "SELECT *, {directory} AS directory FROM (
            SELECT c.actor, a.name, a.kind, a.owner, a.role, o.role AS owner_role, c.role AS credential_role,
-                  c.id AS credential, c.in_person, c.lease, c.task, c.expires_at, {SCOPE} AS scope
+                  c.id AS credential, c.kind IS 'session' AS in_person, c.kind IS 'grant' AS by_consent,
+                  c.lease, c.task, c.expires_at, {SCOPE} AS scope
            FROM ({credential}) c JOIN actors a ON a.id = c.actor LEFT JOIN actors o ON o.id = a.owner
            WHERE a.active AND coalesce(o.active, 1)) bearer",
         directory = projects::directory_sql("bearer.scope"),
@@ -135,6 +136,7 @@ async fn read(app: &App, credential: Statement) -> Result<Option<Bearer>> {
             owner: row.owner,
             credential: row.credential,
             in_person: row.in_person,
+            by_consent: row.by_consent,
             scope: row.scope,
             lease: row.lease,
             lease_task: row.task,

@@ -13,6 +13,7 @@ pub(crate) mod grants;
 pub(crate) mod identity;
 pub(crate) mod jwt;
 pub(crate) mod keys;
+mod lease_token;
 pub(crate) mod limits;
 pub(crate) mod lookup;
 mod memory;
@@ -39,7 +40,7 @@ pub use sign_in_link::admin_sign_in_link;
 use crate::catalog::Entry;
 use crate::oauth::clients;
 
-pub(crate) static OPERATIONS: [Entry; 16] = [
+pub(crate) static OPERATIONS: [Entry; 17] = [
     Entry::of::<actors::ListActors>(),
     Entry::of::<actors::GetActor>(),
     Entry::of::<actors::CreateActor>(),
@@ -50,6 +51,7 @@ pub(crate) static OPERATIONS: [Entry; 16] = [
     Entry::of::<keys::UpdateKey>(),
     Entry::of::<keys::RotateKey>(),
     Entry::of::<keys::RevokeKey>(),
+    Entry::of::<lease_token::CreateLeaseToken>(),
     Entry::of::<grants::ListGrants>(),
     Entry::of::<grants::UpdateGrant>(),
     Entry::of::<grants::RevokeGrant>(),

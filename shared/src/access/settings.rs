@@ -3,6 +3,7 @@
 use std::net::IpAddr;
 use std::num::NonZeroU32;
 
+use ipnet::IpNet;
 use url::Url;
 
 use super::Role;
@@ -78,7 +79,7 @@ pub struct Settings {
     pub no_auth: bool,
     /// For each credential, a minute. None lifts the limit on addresses too.
     pub(crate) rate_limit: Option<u32>,
-    pub(crate) trusted_proxies: Vec<IpAddr>,
+    pub(crate) trusted_proxies: Vec<IpNet>,
     pub(crate) allow_list: Vec<Allowed>,
     pub(crate) allow_list_role: Role,
     pub(crate) github: Option<Upstream>,
@@ -118,7 +119,8 @@ impl Settings {
                 _ => Some(source.parse(&RATE_LIMIT)?.map_or(600_000, NonZeroU32::get)),
             },
             trusted_proxies: each(source, &TRUSTED_PROXIES, |text| {
-                (text.parse::<IpAddr>()).map_err(|_| format!("{text:?} is not an address or a CIDR block"))
+                (text.parse::<IpAddr>().map(IpNet::from).or_else(|_| text.parse()))
+                    .map_err(|_| format!("{text:?} is not an address or a CIDR block"))
             })?,
             allow_list: each(source, &ALLOW_LIST, Allowed::parse)?,
             allow_list_role: source.parse(&ALLOW_LIST_ROLE)?.unwrap_or(Role::Member),

@@ -1,19 +1,13 @@
 //! One-time links that sign a person in.
 
-use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
+use super::ActorKind;
 use super::actors::Actor;
 use super::bootstrap::ADMIN;
 use super::credential::{self, Kind, NewCredential};
 use super::secret::{Purpose, Secret};
-use super::{ActorKind, Role};
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::{Call, Effect, Operation, Spec};
-use crate::db::Statement;
+use crate::catalog::prelude::*;
 use crate::time::minutes;
-use crate::{App, Error, Result, Site, Timestamp};
+use crate::{App, Site};
 
 const DEFAULT_MINUTES: u64 = 60;
 
@@ -28,11 +22,11 @@ pub struct CreateSignInLink {
     expires_in_minutes: Option<u64>,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SignInLink {
     /// Absent from the answer to a repeated requestId.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
     pub expires_at: Timestamp,
 }

@@ -1,17 +1,10 @@
-use const_format::formatcp;
-use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::{Actor, JSON, NAME_CHARS, add_identities, explain, is_name};
 use crate::access::credential::{self, Kind, NewCredential, PROVED};
 use crate::access::identity::Identity;
 use crate::access::limits::project_ids;
 use crate::access::secret::{Purpose, Secret};
-use crate::access::{ActorId, ActorKind, CredentialId, Role};
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::{Call, Effect, Operation, Spec};
-use crate::{Error, Result};
+use crate::access::{ActorId, ActorKind, CredentialId};
+use crate::catalog::prelude::*;
 
 /// Add a person or an agent, with a first key. The key is shown only this once.
 #[derive(Deserialize, JsonSchema)]
@@ -32,13 +25,13 @@ pub struct CreateActor {
     identities: Vec<Identity>,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct NewActor {
     actor: Actor,
     key_id: CredentialId,
     /// Absent from the answer to a repeated requestId.
-    #[serde(skip_serializing_if = "Option::is_none")]
     api_key: Option<String>,
 }
 

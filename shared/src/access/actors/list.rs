@@ -1,12 +1,6 @@
-use const_format::formatcp;
-use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::{Actor, ActorReply, JSON};
-use crate::Result;
-use crate::access::{Caller, Role};
-use crate::catalog::{Call, Effect, Operation, Page, Spec};
+use crate::access::Caller;
+use crate::catalog::prelude::*;
 
 /// List the people and agents that tasks can be assigned to.
 #[derive(Deserialize, JsonSchema)]
@@ -15,11 +9,11 @@ pub struct ListActors {
     page: Page,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ActorList {
     pub actors: Vec<Actor>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
 

@@ -4,22 +4,20 @@ mod create;
 mod list;
 mod update;
 
-use const_format::formatcp;
 pub use create::CreateActor;
 pub use list::{GetActor, ListActors};
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 pub use update::UpdateActor;
 
 use super::identity::Identity;
 use super::shown::{PROJECT_NAMES, written};
-use super::{ActorId, ActorKind, Role};
-use crate::catalog::Call;
-use crate::db::{Statement, sql};
-use crate::{Code, Error, Result, Timestamp, text};
+use super::{ActorId, ActorKind};
+use crate::catalog::prelude::*;
+use crate::db::sql;
+use crate::text;
 
 const NAME_CHARS: usize = 64;
 
+#[skip_serializing_none]
 #[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Actor {
@@ -28,11 +26,9 @@ pub struct Actor {
     #[serde(rename = "type")]
     pub kind: ActorKind,
     pub role: Role,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub owner: Option<String>,
     pub active: bool,
     /// Shown to admins only.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub projects: Option<Vec<String>>,
     /// Shown to admins only.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

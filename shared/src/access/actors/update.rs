@@ -1,14 +1,7 @@
-use http::Method;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::{Actor, ActorReply, add_identities, explain, select};
-use crate::Result;
-use crate::access::Role;
 use crate::access::identity::Identity;
 use crate::access::limits::project_ids;
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::{Call, Effect, Operation, Spec};
+use crate::catalog::prelude::*;
 use crate::macros::word_enum;
 
 /// Change an actor's role, projects or identities, or deactivate it. A person's agents follow the person.

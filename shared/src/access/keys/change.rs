@@ -1,15 +1,10 @@
-use http::Method;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::{KeyReply, ListKeys, managed};
+use crate::access::CredentialId;
 use crate::access::credential::{self, must_exist};
 use crate::access::limits::{Limit, Limits};
 use crate::access::secret::{Purpose, Secret};
-use crate::access::{CredentialId, Role};
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::{Call, Effect, Operation, Spec};
-use crate::{Code, Error, Result, text};
+use crate::catalog::prelude::*;
+use crate::text;
 
 /// Change a key's role, projects or expiry.
 #[derive(Deserialize, JsonSchema)]

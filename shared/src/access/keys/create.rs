@@ -1,17 +1,9 @@
-use const_format::formatcp;
-use http::Method;
-use schemars::JsonSchema;
-use serde::Deserialize;
-
 use super::KeyReply;
-use crate::Result;
-use crate::access::Role;
 use crate::access::actors::Actor;
 use crate::access::credential::{self, JSON, Kind, NewCredential, PROVED, TABLES};
 use crate::access::limits::Limits;
 use crate::access::secret::{Purpose, Secret};
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::{Call, Effect, Operation, Spec};
+use crate::catalog::prelude::*;
 
 /// Make another key for an actor. It is shown only this once.
 #[derive(Deserialize, JsonSchema)]

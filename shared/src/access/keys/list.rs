@@ -1,13 +1,6 @@
-use const_format::formatcp;
-use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::Result;
-use crate::access::Role;
 use crate::access::actors::Actor;
 use crate::access::credential::{Credential, JSON, TABLES};
-use crate::catalog::{Call, Effect, Operation, Page, Spec};
+use crate::catalog::prelude::*;
 
 /// List keys and their limits, without their secrets.
 #[derive(Default, Deserialize, JsonSchema)]
@@ -19,11 +12,11 @@ pub struct ListKeys {
     pub(super) page: Page,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct KeyList {
     pub keys: Vec<Credential>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
 

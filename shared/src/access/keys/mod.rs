@@ -5,23 +5,19 @@ mod create;
 mod list;
 
 pub use change::{RevokeKey, RotateKey, UpdateKey};
-use const_format::formatcp;
 pub use create::CreateKey;
 pub use list::ListKeys;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
 
 use super::credential::{Credential, JSON, TABLES};
 use super::{ActorKind, CredentialId};
-use crate::catalog::Call;
-use crate::{Code, Error, Result};
+use crate::catalog::prelude::*;
 
+#[skip_serializing_none]
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct KeyReply {
     pub key: Credential,
     /// The secret, when it is new. Absent from the answer to a repeated requestId.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub api_key: Option<String>,
 }
 

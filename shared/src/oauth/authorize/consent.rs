@@ -23,7 +23,7 @@ pub fn page(callback: &Callback, ask: &Ask, person: &Caller, request: &Parts, fo
             }
         }
         @if let Some(warning) = warning(callback) {
-            p.notice.warning { (warning) " Approve only if you have just asked it to connect." }
+            p.notice.warning { (warning) " Approve only if you started this yourself." }
         }
         form.stack method="post" action=(here) {
             input type="hidden" name="csrf_token" value=(form_token);
@@ -53,7 +53,7 @@ fn destination(url: &Url) -> String {
 
 fn warning(callback: &Callback) -> Option<&'static str> {
     if redirect::is_loopback(&callback.url) || callback.url.scheme() != "https" {
-        Some("Any program on your computer could be using this name.")
+        Some("Any program on your computer can use this name.")
     } else {
         (callback.client.source == Source::Dynamic).then_some("The app chose this name itself.")
     }
@@ -92,8 +92,10 @@ fn projects(person: &Caller) -> Markup {
         @if !names.is_empty() {
             fieldset {
                 legend { "Limit to projects" }
-                @for name in names {
-                    label { input type="checkbox" name="project" value=(name); (name) }
+                .choices {
+                    @for name in names {
+                        label { input type="checkbox" name="project" value=(name); (name) }
+                    }
                 }
                 small.quiet { "With none ticked, it reaches every project that you do." }
             }

@@ -1,16 +1,8 @@
 //! What admins do with clients.
 
-use const_format::formatcp;
-use http::Method;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
 use super::{Client, Proof, Source, display_name};
-use crate::access::Role;
-use crate::activity::{EventKind, NewEvent};
-use crate::catalog::{Call, Effect, Operation, Page, Spec};
+use crate::catalog::prelude::*;
 use crate::oauth::redirect;
-use crate::{Code, Error, Result};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -26,12 +18,12 @@ pub struct ClientRecord {
 
 const COLUMNS: &str = "id AS row, client_id AS clientId, name, source, redirect_uris AS redirectUris";
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ClientReply {
     client: ClientRecord,
     /// A new confidential client's. Absent from the answer to a repeated requestId.
-    #[serde(skip_serializing_if = "Option::is_none")]
     client_secret: Option<String>,
 }
 
@@ -93,11 +85,11 @@ pub struct ListClients {
     page: Page,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct ClientList {
     pub clients: Vec<ClientRecord>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_cursor: Option<String>,
 }
 

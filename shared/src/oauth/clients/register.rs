@@ -5,6 +5,7 @@ use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use http::StatusCode;
 use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
 
 use super::{Client, Proof, Source, display_name};
 use crate::App;
@@ -22,13 +23,12 @@ struct Registration {
 }
 
 /// What was granted. Grant types and scopes that this server lacks are dropped, not refused.
+#[skip_serializing_none]
 #[derive(Serialize)]
 struct Registered<'a> {
     client_id: &'a str,
     client_id_issued_at: i64,
-    #[serde(skip_serializing_if = "Option::is_none")]
     client_secret: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     client_secret_expires_at: Option<u8>,
     client_name: &'a str,
     redirect_uris: &'a [String],

@@ -13,6 +13,7 @@ use bytes::Bytes;
 use http::HeaderMap;
 pub use revoke::revoke;
 use serde::Serialize;
+use serde_with::skip_serializing_none;
 
 use super::fault::{Fault, Reason, unstored};
 use super::params::Params;
@@ -24,12 +25,12 @@ use crate::{App, Site};
 
 const ACCESS_LIFE: Duration = minutes(60);
 
+#[skip_serializing_none]
 #[derive(Serialize)]
 struct Tokens {
     access_token: String,
     token_type: &'static str,
     expires_in: u64,
-    #[serde(skip_serializing_if = "Option::is_none")]
     refresh_token: Option<String>,
     scope: String,
 }
