@@ -1,1 +1,14 @@
+//! Who gets in, and what they may then do.
 
+mod actors;
+mod catalog;
+mod jwt;
+mod keys;
+mod lease_tokens;
+mod no_auth;
+mod oauth;
+mod rate_limits;
+mod revocation;
+mod sign_in;
+mod support;
+mod upstream;
