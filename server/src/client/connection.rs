@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
+use taskyard_core::Code;
 use taskyard_core::access::ADMIN_KEY;
 use taskyard_core::catalog::Toolset;
 use url::Url;
 
+use super::saved_login::SavedLogin;
 use super::{Client, Credential};
 use crate::data_dir::DataDir;
 
@@ -36,9 +38,17 @@ impl Connection {
     pub fn resolve(&self) -> Result<(Url, Credential)> {
         let data_dir = DataDir::locate(self.data_dir.clone()).ok();
         let local = data_dir.as_ref().and_then(DataDir::server_url);
-        let url = self.url.clone().or(local.clone()).map_or_else(|| Url::parse(DEFAULT_URL), Ok)?;
+        let login = if self.data_dir.is_some() && self.url.is_none() { None } else { SavedLogin::load()? };
+        let url = match self.url.as_ref().or(login.as_ref().map(|login| &login.url)).or(local.as_ref()) {
+            Some(url) => url.clone(),
+            None if self.data_dir.is_some() => bail!(Code::Unavailable.because(
+                "No server is running on that data directory. Start one with `taskyard serve`, or set TASKYARD_URL."
+            )),
+            None => Url::parse(DEFAULT_URL)?,
+        };
         let credential = match (variable("TASKYARD_API_KEY"), data_dir) {
             (Some(key), _) => Credential::Key(key),
+            _ if login.is_some_and(|login| login.is_for(&url)) => Credential::Login,
             (None, Some(data_dir)) if local.is_some_and(|local| local.origin() == url.origin()) => {
                 let key =
                     variable(ADMIN_KEY.name).map_or_else(|| data_dir.admin_key(), |key| Ok(Some(key)))?;

@@ -21,11 +21,7 @@ pub(super) fn explain(
         StreamableHttpError::HttpStatus(refusal) if refusal.status == 429 => Code::RateLimited
             .because("The server's rate limit is reached. Try again shortly.")
             .with("retryAfterSeconds", refusal.retry_after.and_then(|seconds| seconds.parse::<u64>().ok())),
-        StreamableHttpError::HttpStatus(refusal) => Code::Unavailable.because(format!(
-            "{} is unavailable (HTTP {}). Try again shortly.",
-            origin(url),
-            refusal.status
-        )),
+        StreamableHttpError::HttpStatus(refusal) => unavailable(url, refusal.status),
         StreamableHttpError::Client(cause) => unreachable(url, cause),
         // rmcp quotes the body after the status.
         StreamableHttpError::UnexpectedServerResponse(words) => (words.split_once(": "))
@@ -39,6 +35,10 @@ pub(super) fn explain(
 pub(super) fn unreachable(url: &Url, cause: reqwest::Error) -> Error {
     let cause = anyhow::Error::from(cause);
     Code::Unavailable.because(format!("Cannot reach {}: {}.", origin(url), cause.root_cause()))
+}
+
+pub(super) fn unavailable(url: &Url, status: u16) -> Error {
+    Code::Unavailable.because(format!("{} is unavailable (HTTP {status}).", origin(url)))
 }
 
 pub(super) fn not_taskyard(url: &Url) -> Error {

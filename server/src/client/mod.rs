@@ -7,6 +7,7 @@ mod connection;
 mod credential;
 mod faults;
 mod patience;
+pub(crate) mod saved_login;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,8 +24,10 @@ use taskyard_core::{Code, Error, ErrorBody, Result};
 use url::Url;
 
 pub use self::connection::Connection;
+pub(crate) use self::connection::web_address;
 pub use self::credential::Credential;
 pub use self::faults::is_transient;
+pub(crate) use self::patience::Pauses;
 
 /// Longer than the longest wait for a task, and than the pause between a stream's keep-alives.
 const SILENCE: Duration = Duration::from_secs(90);
@@ -51,6 +54,10 @@ impl Client {
     pub fn listing(mut self, toolset: Toolset) -> Self {
         self.url.set_path(&toolset.path());
         self
+    }
+
+    pub fn showing(&self, credential: Credential) -> Self {
+        Self { credential: credential.into(), ..self.clone() }
     }
 
     /// The project of the calls that name none. A member's first write creates it.
@@ -83,7 +90,7 @@ impl Client {
         message: ClientJsonRpcMessage,
         headers: HashMap<HeaderName, HeaderValue>,
     ) -> Result<StreamableHttpPostResponse> {
-        let token = self.credential.token(&self.http).await?;
+        let token = self.credential.token(&self.http, &self.url).await?;
         let posted = self.http.post_message(self.url.as_str().into(), message, None, token, headers).await;
         posted.map_err(|fault| faults::explain(fault, &self.url, &self.credential))
     }

@@ -56,7 +56,7 @@ async fn maintain(app: &App) {
     }
 }
 
-fn shutdown_on_signal() -> Result<CancellationToken> {
+pub(crate) fn shutdown_on_signal() -> Result<CancellationToken> {
     #[cfg(unix)]
     let (mut interrupt, mut terminate) = {
         use tokio::signal::unix::{SignalKind, signal};

@@ -1,0 +1,96 @@
+//! The everyday commands. Each is an operation of the catalog, whose schema gives its flags and help.
+
+pub mod call;
+mod flags;
+mod menu;
+mod render;
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
+use serde_json::Value;
+use taskyard_core::catalog::{self, Entry};
+
+use self::menu::{GROUPS, Item, SINGLES};
+use crate::client::Connection;
+use crate::terminal;
+
+pub struct Everyday {
+    pub json: bool,
+    tool: &'static str,
+    arguments: Value,
+    connection: Connection,
+}
+
+impl Everyday {
+    pub async fn run(self) -> Result<()> {
+        let mut answer = self.connection.client()?.call(self.tool, self.arguments).await?;
+        if self.json {
+            return terminal::print(format!("{answer:#}"));
+        }
+        let cursor = answer.as_object_mut().and_then(|answer| answer.shift_remove("nextCursor"));
+        terminal::print(render::for_people(&answer))?;
+        if let Some(Value::String(cursor)) = cursor {
+            eprintln!("There are more: raise --limit, or go on with --cursor {cursor}");
+        }
+        Ok(())
+    }
+}
+
+impl Subcommand for Everyday {
+    fn augment_subcommands(root: Command) -> Command {
+        let groups = GROUPS.iter().map(|group| {
+            let command = Command::new(group.name).about(group.about);
+            command.subcommand_required(true).arg_required_else_help(true).subcommands(commands(group.items))
+        });
+        root.subcommands(groups).subcommands(commands(SINGLES))
+    }
+
+    fn augment_subcommands_for_update(root: Command) -> Command {
+        Self::augment_subcommands(root)
+    }
+
+    fn has_subcommand(name: &str) -> bool {
+        GROUPS.iter().any(|group| group.name == name) || SINGLES.iter().any(|item| item.name == name)
+    }
+}
+
+impl FromArgMatches for Everyday {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let (entry, matches) =
+            chosen(matches).ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
+        Ok(Self {
+            json: matches.get_flag("json"),
+            tool: entry.spec.name,
+            arguments: flags::arguments(entry, matches),
+            connection: Connection::from_arg_matches(matches)?,
+        })
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|parsed| *self = parsed)
+    }
+}
+
+fn commands(items: &[Item]) -> impl Iterator<Item = Command> {
+    items.iter().filter_map(|item| {
+        let entry = catalog::find(item.tool)?;
+        let json = Arg::new("json").long("json").action(ArgAction::SetTrue).help("Print the answer as JSON");
+        let command = Command::new(item.name).args(flags::of(entry, item.positional)).arg(json);
+        Some(Connection::augment_args(command).about(summary(entry)).long_about(entry.description()))
+    })
+}
+
+fn chosen(root: &ArgMatches) -> Option<(&'static Entry, &ArgMatches)> {
+    let (name, matches) = root.subcommand()?;
+    let (items, (name, matches)) = match GROUPS.iter().find(|group| group.name == name) {
+        Some(group) => (group.items, matches.subcommand()?),
+        None => (SINGLES, (name, matches)),
+    };
+    Some((catalog::find(items.iter().find(|item| item.name == name)?.tool)?, matches))
+}
+
+/// The first sentence of an operation's description.
+fn summary(entry: &'static Entry) -> &'static str {
+    entry.description().split(". ").next().unwrap_or_default().trim_end_matches('.')
+}
