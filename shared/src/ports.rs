@@ -18,7 +18,6 @@ pub struct Ports {
     pub random: Arc<dyn Random>,
     pub http: Arc<dyn Http>,
     pub wakeups: Arc<dyn Wakeups>,
-    pub background: Arc<dyn Background>,
 }
 
 #[async_trait]
@@ -76,9 +75,4 @@ pub trait Wakeups: Send + Sync {
     /// another host wrote. Each item costs the listener a read, so the stream ends when the host can afford
     /// no more of them in this request, or is shutting down.
     fn listen(&self) -> BoxStream<'static, ()>;
-}
-
-pub trait Background: Send + Sync {
-    /// Runs `work` past the end of the current request. It may still be cut short.
-    fn spawn(&self, work: BoxFuture<'static, ()>);
 }

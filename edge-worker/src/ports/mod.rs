@@ -20,7 +20,6 @@ pub fn open(database: DatabaseSettings) -> Ports {
         clock: runtime.clone(),
         random: runtime.clone(),
         http: runtime.clone(),
-        wakeups: runtime.clone(),
-        background: runtime,
+        wakeups: runtime,
     }
 }

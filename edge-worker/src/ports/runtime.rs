@@ -1,17 +1,16 @@
-//! Time, randomness and background work.
+//! Time and randomness.
 
 use std::time::Duration;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use taskyard_core::Timestamp;
-use taskyard_core::ports::{Background, Clock, Random};
+use taskyard_core::ports::{Clock, Random};
 use wasm_bindgen::UnwrapThrowExt;
 use worker::send::SendFuture;
 use worker::{Date, Delay};
 
 use super::Runtime;
-use crate::invocation::Invocation;
 
 impl Clock for Runtime {
     fn now(&self) -> Timestamp {
@@ -28,13 +27,5 @@ impl Random for Runtime {
     fn fill(&self, bytes: &mut [u8]) {
         // The runtime always has Web Crypto, and going on without it would issue guessable keys.
         getrandom::fill(bytes).unwrap_throw();
-    }
-}
-
-impl Background for Runtime {
-    fn spawn(&self, work: BoxFuture<'static, ()>) {
-        if let Some(invocation) = Invocation::current() {
-            invocation.spawn(work);
-        }
     }
 }

@@ -30,7 +30,6 @@ pub fn open(settings: &Settings, data_dir: &DataDir, shutdown: &CancellationToke
         http,
         clock: Arc::new(System),
         random: Arc::new(System),
-        background: Arc::new(System),
         wakeups: Arc::new(LocalWakeups::new(shutdown.clone())),
     })
 }

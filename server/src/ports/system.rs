@@ -1,10 +1,10 @@
-//! Time, randomness and background work.
+//! Time and randomness.
 
 use std::time::{Duration, UNIX_EPOCH};
 
 use futures::future::BoxFuture;
 use taskyard_core::Timestamp;
-use taskyard_core::ports::{Background, Clock, Random};
+use taskyard_core::ports::{Clock, Random};
 
 pub struct System;
 
@@ -21,11 +21,5 @@ impl Clock for System {
 impl Random for System {
     fn fill(&self, bytes: &mut [u8]) {
         rand::fill(bytes);
-    }
-}
-
-impl Background for System {
-    fn spawn(&self, work: BoxFuture<'static, ()>) {
-        tokio::spawn(work);
     }
 }

@@ -11,8 +11,13 @@ impl Observed {
         let agent = self.project.with_key(key["apiKey"].as_str().unwrap());
         self.link.take_requests();
         let result = agent.ok(tool, arguments).await;
-        (self.link.take_requests().len(), result)
+        (self.link.take_requests().iter().filter(|body| !is_webhook_pump(body)).count(), result)
     }
+}
+
+/// It runs after a reply has left, so it delays no call.
+fn is_webhook_pump(request: &str) -> bool {
+    request.contains("FROM webhooks")
 }
 
 async fn with_tasks() -> Observed {
