@@ -86,6 +86,8 @@ impl Client {
         if reply["result"]["isError"] == true {
             return Ok(Err(body["error"].take()));
         }
+        // In the text they are a block of their own.
+        reply["result"]["structuredContent"].as_object_mut().unwrap().shift_remove("notifications");
         assert_eq!(body, reply["result"]["structuredContent"], "{tool}'s text and structure differ");
         Ok(Ok(body))
     }
