@@ -13,7 +13,7 @@ use serde_json::Value;
 use super::message::{Message, Payload, Reply};
 use super::revision::{self, Era};
 use super::{listen, methods, sse};
-use crate::catalog::{Call, Toolset};
+use crate::catalog::{self, Call, Toolset};
 use crate::{App, Code, Result, Site, access, limits};
 
 pub(super) async fn serve(State(app): State<App>, request: Request) -> Response {
@@ -68,6 +68,10 @@ async fn one(mut call: Call, request: Arc<Parts>, mut message: Message) -> Respo
     };
     if era == Era::Modern && message.method == "subscriptions/listen" {
         return listen::open(call, Arc::unwrap_or_clone(request), id, message).await;
+    }
+    let tool = message.param("name").filter(|_| message.method == "tools/call");
+    if let Some(error) = tool.and_then(|name| call.caller.step_up(&catalog::find(name.as_str()?)?.spec)) {
+        return access::refuse(&request, error);
     }
     if let Some(token) = sse::progress_token(&request, &message) {
         let app = call.app.clone();

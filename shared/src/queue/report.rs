@@ -173,6 +173,10 @@ impl Found {
             "Your lease on {} {how}, and the task is now {}. Stop work on it.",
             self.reference, self.now
         );
-        Code::LeaseLost.because(message).with("task", &self.reference).with("status", self.now)
+        Code::LeaseLost
+            .because(message)
+            .with("task", &self.reference)
+            .with("status", self.now)
+            .with("ending", self.ending)
     }
 }
