@@ -126,8 +126,10 @@ BEGIN
                WHERE a.task = new.task AND l.task = a.ancestor AND l.unmet));
 END;
 
-CREATE TRIGGER readiness_is_logged AFTER UPDATE OF gated, subtasks ON tasks
+CREATE TRIGGER readiness_is_logged AFTER UPDATE OF gated, subtasks, delayed ON tasks
 WHEN new.status <> old.status AND new.kind = old.kind
+ -- Coming due keeps the version; an edit of `notBefore` raises it, and logs its own event.
+ AND (new.gated <> old.gated OR new.subtasks IS NOT old.subtasks OR new.version = old.version)
 BEGIN
   INSERT INTO events (at, kind, project, task, state, status)
   VALUES (new.updated_at, iif(new.status = 'queued', 'task_unblocked', 'task_blocked'),

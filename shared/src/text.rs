@@ -19,3 +19,24 @@ pub fn excerpt(text: &str, chars: usize) -> Cow<'_, str> {
 pub fn list(items: impl IntoIterator<Item = impl Display>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
+
+/// Cuts `text` so that its JSON form has about `room` characters. The size is an `Err` if it was cut.
+pub fn fit(text: &mut String, room: usize) -> Result<usize, usize> {
+    let mut used = 0;
+    let overflow = text.char_indices().find(|(_, c)| {
+        used += escaped_width(*c);
+        used > room
+    });
+    let Some((end, _)) = overflow else { return Ok(used) };
+    text.truncate(end);
+    text.push('…');
+    Err(room)
+}
+
+fn escaped_width(c: char) -> usize {
+    match c {
+        '"' | '\\' | '\n' | '\r' | '\t' => 2,
+        c if c < ' ' => 6,
+        _ => 1,
+    }
+}

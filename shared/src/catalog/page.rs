@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::db::{Rows, Statement, Value};
 use crate::macros::word_enum;
-use crate::{Error, Result, limits};
+use crate::{Error, Result, limits, text};
 
 const DEFAULT_LIMIT: u32 = 100;
 
@@ -55,6 +55,15 @@ impl Page {
         Error::invalid("cursor: give the nextCursor of the previous page of the same list, unchanged.")
     }
 
+    /// Cuts a text that would fill the reply by itself, unless the caller chose a limit.
+    pub fn shorten(&self, text: &mut Option<String>) {
+        if let Some(text) = text.as_mut().filter(|_| self.limit.is_none())
+            && text::fit(text, 15_000).is_err()
+        {
+            text.push_str(" (cut; give limit to get it whole)");
+        }
+    }
+
     /// The page and the next one's cursor, from rows whose first column is their cursor.
     pub fn of<T: Serialize + DeserializeOwned>(&self, rows: &Rows) -> Result<(Vec<T>, Option<String>)> {
         let mut items = rows.all()?;
@@ -62,7 +71,7 @@ impl Page {
         Ok((items, next_cursor))
     }
 
-    /// [`Self::of`] for items that were already decoded from `rows`.
+    /// Cuts `items`, which were decoded from `rows`, to the page, and returns the next one's cursor if more remain.
     pub fn cursor_after<T: Serialize>(&self, rows: &Rows, items: &mut Vec<T>) -> Option<String> {
         self.cut(items, |_| "")?;
         match rows.rows.get(items.len() - 1)?.first()? {

@@ -1,23 +1,25 @@
 //! SQL text with its named parameters.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde::Serialize;
 
 #[derive(Clone, Debug)]
 pub struct Statement {
     pub sql: Cow<'static, str>,
-    params: Vec<(&'static str, Value)>,
+    /// Shared, since the statements of a batch often differ only in their SQL.
+    params: Arc<Vec<(&'static str, Value)>>,
 }
 
 pub fn sql(text: impl Into<Cow<'static, str>>) -> Statement {
-    Statement { sql: text.into(), params: Vec::with_capacity(12) }
+    Statement { sql: text.into(), params: Arc::new(Vec::with_capacity(16)) }
 }
 
 impl Statement {
     /// Binds `:name`. A parameter that the SQL does not use is ignored, and a later binding wins.
     pub fn bind(mut self, name: &'static str, value: impl Into<Value>) -> Self {
-        self.params.push((name, value.into()));
+        Arc::make_mut(&mut self.params).push((name, value.into()));
         self
     }
 

@@ -5,9 +5,8 @@ use crate::catalog::prelude::*;
 use crate::tasks::{REF, TASK, Task, TaskId, TaskKey, log_for_task};
 use crate::text;
 
-/// How much of a comment its event quotes, and how much a list without a `limit` shows.
+/// How much of a comment its event quotes.
 const QUOTED: usize = 500;
-const LISTED: usize = 15_000;
 
 #[skip_serializing_none]
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -183,15 +182,7 @@ impl Operation for ListComments {
         ));
         let [rows] = self.task_id.read(call, self.project_id.as_deref(), [self.page.bind(list)?]).await?;
         let mut comments: Vec<Comment> = rows.all()?;
-        for body in comments
-            .iter_mut()
-            .filter(|_| self.page.limit.is_none())
-            .filter_map(|comment| comment.body.as_mut())
-        {
-            if crate::tasks::fit(body, LISTED).is_err() {
-                body.push_str(" (cut; give limit to get it whole)");
-            }
-        }
+        comments.iter_mut().for_each(|comment| self.page.shorten(&mut comment.body));
         Ok(CommentList { next_cursor: self.page.cursor_after(&rows, &mut comments), comments })
     }
 }

@@ -58,16 +58,13 @@ impl Operation for CompleteTask {
     type Output = Completed;
 
     async fn run(&self, call: &Call) -> Result<Completed> {
-        let params = self.report.params(call)?;
-        let complete = params.with_sql(COMPLETE).bind(":transition", &self.transition);
-        let save = params
-            .with_sql(SAVE_RESULT)
+        let params = (view_sql(call, self.report.params(call)?).bind(":transition", &self.transition))
             .bind_json(":result", &self.result)
             .bind_json(":outputs", &self.outputs);
-        let mut statements = vec![complete, save, params.clone()];
+        let mut statements = vec![params.with_sql(COMPLETE), params.with_sql(SAVE_RESULT), params.clone()];
         // A lease's own token reaches no other task.
         if self.next && call.caller.lease.is_none() {
-            let params = view_sql(call, params).bind(":new_secret", Claimant::agent(&call.app, None).secret);
+            let params = params.bind(":new_secret", Claimant::agent(&call.app, None).secret);
             statements.extend(CLAIM_NEXT.map(|text| params.with_sql(text)));
         }
         let results = call.commit(statements).await?;

@@ -51,7 +51,7 @@ impl Operation for CreateTaskType {
         statements.push(
             NewEvent::new(EventKind::TaskTypeCreated).with("name", &self.name).log(call, Some(project.id)),
         );
-        let created = call.create_known(statements, TaskTypeReply { task_type }).await;
+        let created = call.create_known(statements, TaskTypeReply::of(task_type)).await;
         created.map_err(|error| match error.violates("task_types.name") {
             true => Code::Conflict
                 .because(format!("A task type named {} exists. Change it with update_task_type.", self.name)),

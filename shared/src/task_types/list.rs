@@ -35,7 +35,8 @@ impl Operation for ListTaskTypes {
              ORDER BY y.id LIMIT :limit OFFSET :offset"
         ));
         let [rows] = call.read([self.page.bind(list)?.bind(":project", project.id)]).await?;
-        let (task_types, next_cursor) = self.page.of(&rows)?;
-        Ok(TaskTypeList { task_types, next_cursor })
+        let mut task_types: Vec<TaskType> = rows.all()?;
+        task_types.iter_mut().for_each(|task_type| self.page.shorten(&mut task_type.template));
+        Ok(TaskTypeList { next_cursor: self.page.cursor_after(&rows, &mut task_types), task_types })
     }
 }

@@ -35,6 +35,14 @@ pub struct TaskTypeReply {
     pub task_type: TaskType,
 }
 
+impl TaskTypeReply {
+    /// A write answers briefly, so a long template is not sent back.
+    pub(super) fn of(mut task_type: TaskType) -> Self {
+        task_type.template.take_if(|template| template.len() > 2000);
+        Self { task_type }
+    }
+}
+
 /// Selects [`TaskType`]s from `y`.
 pub(crate) const SELECT_TASK_TYPES: &str = "
     SELECT y.id AS rowId, y.uuid AS id, y.name, y.variables, y.duplicate_handling AS duplicateHandling,

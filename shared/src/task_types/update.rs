@@ -61,7 +61,7 @@ impl Operation for UpdateTaskType {
         let mut new = self.applied_to(old.clone());
         let event = NewEvent::new(EventKind::TaskTypeUpdated).with("name", &new.name).changes(&old, &new);
         if !event.has_changes() {
-            return Ok(TaskTypeReply { task_type: new });
+            return Ok(TaskTypeReply::of(new));
         }
 
         let added: Vec<_> = new.variables.iter().filter(|name| !old.variables.contains(name)).collect();
@@ -77,7 +77,7 @@ impl Operation for UpdateTaskType {
         let [row, template] = new.save(call, project);
         let fit = unfit.with_sql(formatcp!("INSERT INTO stale {UNFIT_TASK}"));
         call.write([old.guard(call), fit, row, template, event.log(call, Some(project))]).await?;
-        Ok(TaskTypeReply { task_type: new })
+        Ok(TaskTypeReply::of(new))
     }
 }
 

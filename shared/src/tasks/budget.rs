@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::db::Json;
+use crate::text::fit;
 
 /// Room, in characters of JSON, that a reply's parts take in order of importance.
 pub(crate) struct Budget {
@@ -34,7 +35,8 @@ impl Budget {
             return;
         }
         let mut text = Some(json.to_text().into_owned());
-        self.text(&mut text, most.min(size.saturating_sub(3)), how);
+        self.left -= text.as_mut().map_or(0, |text| fit(text, self.room(most)).unwrap_or_else(|size| size));
+        self.note(how());
         *json = Json(text.into());
     }
 
@@ -106,27 +108,6 @@ impl Budget {
 
 fn size(value: &impl Serialize) -> usize {
     serde_json::to_string(value).map_or(0, |json| json.chars().count())
-}
-
-/// Cuts `text` so that its JSON form has about `room` characters. The size is an `Err` if it was cut.
-pub(crate) fn fit(text: &mut String, room: usize) -> Result<usize, usize> {
-    let mut used = 0;
-    let overflow = text.char_indices().find(|(_, c)| {
-        used += escaped_width(*c);
-        used > room
-    });
-    let Some((end, _)) = overflow else { return Ok(used) };
-    text.truncate(end);
-    text.push('…');
-    Err(room)
-}
-
-fn escaped_width(c: char) -> usize {
-    match c {
-        '"' | '\\' | '\n' | '\r' | '\t' => 2,
-        c if c < ' ' => 6,
-        _ => 1,
-    }
 }
 
 #[cfg(test)]

@@ -1,10 +1,11 @@
 use super::get_related::{Part, Related};
 use super::key::deleted;
-use super::{Budget, EVERYTHING, Status, TASK, TaskKey, TaskView, fit, view_sql};
+use super::{Budget, EVERYTHING, Status, TASK, TaskKey, TaskView, view_sql};
 use crate::catalog::Toolset;
 use crate::catalog::prelude::*;
 use crate::limits;
 use crate::macros::word_enum;
+use crate::text::fit;
 
 word_enum! {
     enum LongField {

@@ -32,7 +32,7 @@ mod view;
 mod words;
 
 pub use board::{Board, Column, GetBoard};
-pub(crate) use budget::{Budget, fit};
+pub(crate) use budget::Budget;
 pub use bulk_update::BulkUpdate;
 pub use create::{CreateTask, CreateTasks};
 pub(crate) use creation::Creation;
