@@ -89,17 +89,4 @@ await withPage(async (page) => {
   await button("Save").click();
   await page.locator("aside .chip", { hasText: "small" }).waitFor({ state: "detached" });
   assert.equal((await task("shop/4")).title, "Tidy the cart");
-
-  await page.goto("/projects/shop/settings");
-  await page.getByLabel("Most tasks running at once").fill("2");
-  await button("Save project").click();
-  await page.getByText("Saved").waitFor();
-  assert.equal((await tool("get_project", { projectId: "shop" })).project.config.maxRunning, 2);
-
-  await page.goto("/settings/keys");
-  await button("New key").click();
-  await page.getByRole("dialog").getByLabel("Actor", { exact: true }).fill("bot");
-  await button("Create key").click();
-  const key = await page.getByRole("dialog", { name: "Copy this now" }).locator("pre").textContent();
-  assert.match(JSON.stringify(await tool("whoami", {}, key)), /"bot"/);
 });

@@ -15,7 +15,8 @@ export function argumentsOf(form, submitter) {
   for (const field of fields) {
     const value = valueOf(field, form);
     const [outer = "", inner] = field.name.split(".");
-    if (edits && (value === "" || (Array.isArray(value) && value.length === 0))) (values.clear ??= []).push(inner ?? outer);
+    const isEmpty = value === "" || (Array.isArray(value) && value.length === 0);
+    if (edits && isEmpty) (values.clear ??= []).push(inner ?? outer);
     else if (inner) (values[outer] ??= {})[inner] = value;
     else values[outer] = value;
   }
@@ -47,7 +48,8 @@ function isChanged(field) {
  * @returns {unknown}
  */
 function valueOf(field, form) {
-  const items = (/** @type {string} */ separator) => field.value.split(separator).map((item) => item.trim()).filter(Boolean);
+  /** @param {string} separator */
+  const items = (separator) => field.value.split(separator).map((item) => item.trim()).filter(Boolean);
   switch (field.dataset.as) {
     case "commas":
       return items(",");

@@ -4,7 +4,7 @@ use std::future::ready;
 use std::sync::Arc;
 
 use axum::extract::Query;
-use futures::stream::{BoxStream, Stream, StreamExt};
+use futures::stream::{self, BoxStream, Stream, StreamExt};
 use http::request::Parts;
 use serde::Deserialize;
 
@@ -13,6 +13,9 @@ use super::pulse::Pulse;
 use crate::activity::{self, Event, EventId};
 use crate::webhooks::Payload;
 use crate::{App, Error, Result};
+
+/// With the limits on a task's size, this bounds the memory that a stream holds for a slow reader.
+const TASKS_AT_ONCE: usize = 50;
 
 pub(super) struct Feed {
     pub start: EventId,
@@ -47,11 +50,15 @@ impl Feed {
         Ok(Self { start, batches: batches.boxed(), request: Arc::new(request.clone()), app })
     }
 
-    /// A failed read ends the stream, and the client resumes before the batch that it missed.
-    pub fn with_tasks(self) -> impl Stream<Item = Vec<Payload>> + Send {
+    /// `None` is a heartbeat. A failed read ends the stream, and the client resumes before what it missed.
+    pub fn with_tasks(self) -> impl Stream<Item = Option<Payload>> + Send {
         let Self { batches, request, app, .. } = self;
-        let loaded = batches.then(move |events| load_tasks(app.clone(), Arc::clone(&request), events));
-        loaded.scan((), |(), batch| ready(batch.ok()))
+        let parts = batches.flat_map(|events| match events.is_empty() {
+            true => stream::iter(vec![events]),
+            false => stream::iter(events.chunks(TASKS_AT_ONCE).map(<[_]>::to_vec).collect::<Vec<_>>()),
+        });
+        let loaded = parts.then(move |events| load_tasks(app.clone(), Arc::clone(&request), events));
+        loaded.scan((), |(), part| ready(part.ok())).flatten()
     }
 }
 
@@ -62,13 +69,17 @@ fn last_event_id(request: &Parts) -> Result<Option<EventId>> {
 }
 
 /// It asks who the caller is again, since what a task shows of its links depends on the present scope.
-async fn load_tasks(app: App, request: Arc<Parts>, events: Vec<Event>) -> Result<Vec<Payload>> {
+async fn load_tasks(
+    app: App,
+    request: Arc<Parts>,
+    events: Vec<Event>,
+) -> Result<BoxStream<'static, Option<Payload>>> {
     if events.is_empty() {
-        return Ok(Vec::new());
+        return Ok(stream::iter([None]).boxed());
     }
     let ids: Vec<_> = events.iter().map(|event| event.id).collect();
     let call = caller::call(&app, &request).await?;
     let listed = call.sql("SELECT value FROM json_each(:events)").bind_json(":events", &ids);
     let [tasks] = call.read([Payload::select_tasks(&listed)]).await?;
-    Payload::join(events, &tasks)
+    Ok(stream::iter(Payload::join(events, &tasks)?.map(Some)).boxed())
 }

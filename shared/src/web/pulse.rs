@@ -19,7 +19,8 @@ impl Pulse {
     pub async fn read(call: &Call) -> Result<Self> {
         let select = formatcp!(
             "SELECT {LAST_EVENT} AS last_event,
-               (SELECT count(*) FROM ({SELECT_QUESTIONS} WHERE {} LIMIT 1000)) + coalesce(review + failed, 0) AS requests
+               (SELECT count(*) FROM ({SELECT_QUESTIONS} WHERE {} LIMIT 1000))
+                 + coalesce(review + failed, 0) AS requests
              FROM ({} AND (:scope IS NULL OR project IN {SCOPE}))",
             Question::IS_OPEN,
             Counts::SELECT

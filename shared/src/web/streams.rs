@@ -37,26 +37,29 @@ pub(super) fn routes() -> Router<App> {
 }
 
 fn events(feed: Feed) -> Response {
-    let frames = |batch: Vec<Payload>| batch.iter().map(|event| frame(event.id, &message(event))).collect();
-    server_sent(feed.start, feed.with_tasks().map(frames))
+    let start = feed.start;
+    server_sent(start, feed.with_tasks().map(|event| event.map(|event| (event.id, message(&event)))))
 }
 
 /// A page renders itself again after any change, so it needs neither the tasks nor each event of a burst.
 fn changes(feed: Feed) -> Response {
-    let frames =
-        feed.batches.map(|batch| batch.last().map(|event| frame(event.id, "changed")).unwrap_or_default());
-    server_sent(feed.start, frames)
+    server_sent(
+        feed.start,
+        feed.batches.map(|batch| batch.last().map(|event| (event.id, "changed".to_owned()))),
+    )
 }
 
-fn server_sent(start: EventId, frames: impl Stream<Item = String> + Send + 'static) -> Response {
+fn server_sent(
+    start: EventId,
+    events: impl Stream<Item = Option<(EventId, String)>> + Send + 'static,
+) -> Response {
     // The opening id lets a client that is cut off before any event resume without a gap.
     let opening = format!("retry: 250\nid: {start}\n\n");
-    let frames = frames.map(|text| if text.is_empty() { sse::KEEP_ALIVE.to_owned() } else { text });
+    let frames = events.map(|event| match event {
+        Some((id, data)) => format!("id: {id}\ndata: {data}\n\n"),
+        None => sse::KEEP_ALIVE.to_owned(),
+    });
     sse::respond(stream::iter([opening]).chain(frames))
-}
-
-fn frame(id: EventId, data: &str) -> String {
-    format!("id: {id}\ndata: {data}\n\n")
 }
 
 fn web_socket(feed: Feed) -> Response {
@@ -66,7 +69,7 @@ fn web_socket(feed: Feed) -> Response {
             .into_response();
     }
     let mut position = feed.start;
-    let events = feed.with_tasks().flat_map(stream::iter).filter(|event| ready(event.is_about_a_task));
+    let events = feed.with_tasks().filter_map(|event| ready(event.filter(|event| event.is_about_a_task)));
     let messages = events.map(Some).chain(stream::iter([None])).map(move |event| match event {
         Some(event) => {
             position = event.id;

@@ -28,8 +28,10 @@ pub struct Delivery {
     pub payload: Option<Json>,
 }
 
-const SELECT: &str = "SELECT d.id, d.message AS message_id, e.kind AS event, d.status, d.attempts, d.queued_at,
-      d.attempted_at, d.due_at AS next_attempt_at, d.response_status, d.error, iif(:payloads, d.payload, NULL) AS payload
+const SELECT: &str =
+    "SELECT d.id, d.message AS message_id, e.kind AS event, d.status, d.attempts, d.queued_at,
+      d.attempted_at, d.due_at AS next_attempt_at, d.response_status, d.error,
+      iif(:payloads, d.payload, NULL) AS payload
     FROM deliveries d JOIN events e ON e.id = d.event";
 
 /// List a webhook's deliveries of the last week, newest first.

@@ -114,7 +114,7 @@ impl<'a> Lane<'a> {
         let results = self.app.run(Mode::Write, statements).await?;
         let [.., receiver, due, events, tasks] = results.as_slice() else { return Ok(None) };
         let Some(receiver) = receiver.first()? else { return Ok(None) };
-        let payloads = Payload::join(events.all()?, tasks)?;
+        let payloads: Vec<_> = Payload::join(events.all()?, tasks)?.collect();
         let with_body = |mut due: Due| {
             let payload = due.payload.take().or_else(|| {
                 payloads

@@ -44,14 +44,15 @@ impl Payload {
         ids.with_sql(tasks).bind(":by_id", false)
     }
 
-    pub fn join(events: Vec<Event>, tasks: &Rows) -> Result<Vec<Self>> {
+    /// Lazy, since many events may be about one large task.
+    pub fn join(events: Vec<Event>, tasks: &Rows) -> Result<impl Iterator<Item = Self> + use<>> {
         let tasks = tasks.all::<TaskView>()?.into_iter().map(|task| (task.id.clone(), task.rendered()));
         let tasks: HashMap<_, _> = tasks.collect();
-        let joined = |event: Event| {
+        let joined = move |event: Event| {
             let task = event.task_id.as_ref().and_then(|id| tasks.get(id)).cloned();
             Self::new(event, task)
         };
-        Ok(events.into_iter().map(joined).collect())
+        Ok(events.into_iter().map(joined))
     }
 
     fn new(event: Event, task: Option<TaskView>) -> Self {

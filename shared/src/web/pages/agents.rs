@@ -13,10 +13,16 @@ pub(super) async fn page(visit: Visit, Query(paging): Query<Paging>) -> Shown {
     let list = visit.call.perform::<ListActiveAgents>(paging.arguments(json!({}))).await?;
     let content = html! {
         @if list.agents.is_empty() {
-            (empty("agent", "No agent is working", html! { "One shows here while it holds a task. " a href="/connect" { "Connect an agent" } "." }))
+            (empty("agent", "No agent is working", html! {
+                "One shows here while it holds a task. "
+                a href="/connect" { "Connect an agent" }
+                "."
+            }))
         } @else {
             .section {
-                p.quiet { "An agent holds a lease on its task. If the lease runs out, the task goes back to the queue." }
+                p.quiet {
+                    "An agent holds a lease on its task. If the lease runs out, the task goes back to the queue."
+                }
                 ul.panel.rows.roomy { @for agent in &list.agents { (row(agent, visit.call.now())) } }
                 (visit.pager(list.next_cursor))
             }
@@ -39,7 +45,10 @@ fn row(agent: &ActiveAgent, now: Timestamp) -> Markup {
                 }
             }
             @let lapsed = agent.lease_expires_at <= now;
-            span.chip.is-failed[lapsed] { @if lapsed { "Lease ended" } @else { "Lease ends" } (time(agent.lease_expires_at)) }
+            span.chip.is-failed[lapsed] {
+                @if lapsed { "Lease ended" } @else { "Lease ends" }
+                (time(agent.lease_expires_at))
+            }
         }
     }
 }

@@ -20,7 +20,9 @@ pub(super) async fn page(visit: Visit, Path(project): Path<String>, Query(filter
     let content = html! {
         (filters.bar(visit.uri.path(), false))
         .board tabindex="0" data-route=[&mover] {
-            @for shown in &board.columns { (column(call, shown, mover.is_some(), &filters.link(&list, &shown.state))) }
+            @for shown in &board.columns {
+                (column(call, shown, mover.is_some(), &filters.link(&list, &shown.state)))
+            }
         }
         (bulk::bar(call, &board.project))
     };
@@ -39,7 +41,9 @@ fn column(call: &Call, column: &Column, movable: bool, whole: &str) -> Markup {
             }
             ul.cards {
                 @for task in &column.tasks { (card(call, task, movable)) }
-                @if column.total > column.tasks.len() as u64 { li.more { a.button.ghost href=(whole) { "See all " (total) } } }
+                @if column.total > column.tasks.len() as u64 {
+                    li.more { a.button.ghost href=(whole) { "See all " (total) } }
+                }
             }
         }
     }
@@ -51,9 +55,14 @@ fn card(call: &Call, task: &TaskView, movable: bool) -> Markup {
             .top {
                 @if let Some(level) = task.priority { (priority(level)) }
                 span.ref.clip { (task.reference) }
-                span.with-icon.push { (bulk::pick(call, task)) @if let Some(assignee) = &task.assignee { (avatar(assignee)) } }
+                span.with-icon.push {
+                    (bulk::pick(call, task))
+                    @if let Some(assignee) = &task.assignee { (avatar(assignee)) }
+                }
             }
-            a id={ "open-" (task.id) } href=(task_path(&task.reference)) draggable="false" { (task.title.as_deref().unwrap_or_default()) }
+            a id={ "open-" (task.id) } href=(task_path(&task.reference)) draggable="false" {
+                (task.title.as_deref().unwrap_or_default())
+            }
             .row { (chips(task, call.now())) }
         }
     }

@@ -12,7 +12,8 @@ const OPERATION: &str = "bulk_update";
 pub(super) fn pick(call: &Call, task: &TaskView) -> Markup {
     html! {
         @if route(call, OPERATION).is_some() {
-            input type="checkbox" data-pick value=(task.reference) tabindex="-1" aria-label={ "Select " (task.reference) };
+            input type="checkbox" data-pick value=(task.reference) tabindex="-1"
+                aria-label={ "Select " (task.reference) };
         }
     }
 }
@@ -28,7 +29,10 @@ pub(super) fn bar(call: &Call, project: &str) -> Markup {
             output {}
             button.ghost type="button" data-pick-all { "Select all" }
             (bulk(json!({ "action": "edit" })).instant().form(html! {
-                select name="set.priority" aria-label="Set the priority" { option value="" { "Priority" } (options(Priority::ALL, None)) }
+                select name="set.priority" aria-label="Set the priority" {
+                    option value="" { "Priority" }
+                    (options(Priority::ALL, None))
+                }
             }))
             (hold(true).button("", "Hold"))
             (hold(false).button("", "Release"))

@@ -36,7 +36,10 @@ pub(super) async fn page(visit: Visit, Query(choice): Query<Choice>) -> Document
         @if first_run {
             .section {
                 p.lead { "One task list for your agents and your team." }
-                p.quiet { "Connect an agent and ask it to plan some work. Its first task makes the project, and this page turns into the board." }
+                p.quiet {
+                    "Connect an agent and ask it to plan some work. "
+                    "Its first task makes the project, and this page turns into the board."
+                }
                 .row { (sidebar::new_project_button(&visit, "", html! { "Or start with an empty board" })) }
             }
         }
@@ -44,7 +47,8 @@ pub(super) async fn page(visit: Visit, Query(choice): Query<Choice>) -> Document
             form data-filter {
                 label.narrow {
                     "Project"
-                    input name="project" value=[&choice.project] placeholder=(usual) list="project-names" autocomplete="off";
+                    input name="project" value=[&choice.project] placeholder=(usual) list="project-names"
+                        autocomplete="off";
                     small { "One for each repository keeps their queues apart." }
                 }
                 datalist #project-names { @for project in &visit.projects { option value=(project.name) {} } }
@@ -90,14 +94,17 @@ fn clients(url: &str) -> Markup {
             "CI and scripts",
             "With no browser to sign in from, an admin makes the agent a key under Settings.",
             format!(
-                "claude mcp add --transport http taskyard '{url}' \\\n  --header \"Authorization: Bearer $TASKYARD_API_KEY\""
+                "claude mcp add --transport http taskyard '{url}' --header \"Authorization: Bearer $TASKYARD_API_KEY\""
             ),
         ),
     ];
     html! {
         .panel.folds {
             @for (index, (name, advice, text)) in clients.iter().enumerate() {
-                details name="client" open[index == 0] { summary { (name) } .stack { p.quiet { (advice) } (snippet(text)) } }
+                details name="client" open[index == 0] {
+                    summary { (name) }
+                    .stack { p.quiet { (advice) } (snippet(text)) }
+                }
             }
         }
     }

@@ -51,14 +51,20 @@ impl Filters {
     pub fn bar(&self, path: &str, autofocus: bool) -> Markup {
         html! {
             form.filters #filters role="search" autocomplete="off" data-filter {
-                input type="search" name="query" value=(self.query) placeholder="Search" aria-label="Search" data-key="/" autofocus[autofocus];
+                input type="search" name="query" value=(self.query) placeholder="Search" aria-label="Search"
+                    data-key="/" autofocus[autofocus];
                 select name="status" aria-label="Status" {
-                    option value="" { "Any status" } (options(Status::ALL.iter().copied(), self.status.parse().ok()))
+                    option value="" {
+                        "Any status"
+                    } (options(Status::ALL.iter().copied(), self.status.parse().ok()))
                 }
                 select name="priority" aria-label="Priority" {
-                    option value="" { "Any priority" } (options(Priority::ALL.iter().copied(), self.priority.parse().ok()))
+                    option value="" {
+                        "Any priority"
+                    } (options(Priority::ALL.iter().copied(), self.priority.parse().ok()))
                 }
-                input name="assignee" value=(self.assignee) placeholder="Assignee" aria-label="Assignee, agent or @me";
+                input name="assignee" value=(self.assignee) placeholder="Assignee"
+                    aria-label="Assignee, agent or @me";
                 input name="tag" value=(self.tag) placeholder="Tag" aria-label="Tag";
                 @if !self.state.is_empty() { input name="state" value=(self.state) aria-label="Column"; }
                 a.button.ghost.clear href=(path) { "Clear" }

@@ -44,7 +44,10 @@ impl Visit {
             ("Insights", "/insights"),
             ("Settings", "/settings"),
         ];
-        let heading = html! { h1.clip { (name) } (tabs(views.map(|(view, path)| (view, format!("{place}{path}"))), tab)) };
+        let heading = html! {
+            h1.clip { (name) }
+            (tabs(views.map(|(view, path)| (view, format!("{place}{path}"))), tab))
+        };
         self.frame(Frame {
             title: &format!("{name} · {tab}"),
             place: &place,
@@ -63,7 +66,9 @@ impl Visit {
                 (sidebar::sidebar(self, frame.place))
                 main #content {
                     header.bar {
-                        button.ghost.menu type="button" popovertarget="sidebar" aria-label="Menu" { (icon("menu")) }
+                        button.ghost.menu type="button" popovertarget="sidebar" aria-label="Menu" {
+                            (icon("menu"))
+                        }
                         (frame.heading)
                         span.offline.push { "Reconnecting…" }
                         @if let Some(project) = frame.project { (task_form::quick_add(&self.call, project)) }
@@ -72,9 +77,16 @@ impl Visit {
                 }
             }
             (sidebar::new_project_dialog(&self.call))
-            (modal("secret", "Copy this now", html! { .stack { p.quiet { "It will not be shown again." } (snippet("")) } }))
+            (modal("secret", "Copy this now", html! {
+                .stack { p.quiet { "It will not be shown again." } (snippet("")) }
+            }))
             (modal("shortcuts", "Keyboard shortcuts", html! {
-                dl.facts { @for (keys, effect) in SHORTCUTS { dt { @for key in keys { kbd { (key) } " " } } dd { (effect) } } }
+                dl.facts {
+                    @for (keys, effect) in SHORTCUTS {
+                        dt { @for key in keys { kbd { (key) } " " } }
+                        dd { (effect) }
+                    }
+                }
             }))
             #toasts role="status" {}
         };
@@ -90,7 +102,9 @@ pub(super) fn column(content: Markup) -> Markup {
 pub(super) fn tabs<'a>(tabs: impl IntoIterator<Item = (&'a str, String)>, current: &str) -> Markup {
     html! {
         nav.tabs aria-label="Views" {
-            @for (title, path) in tabs { a href=(path) aria-current=[(title == current).then_some("page")] { (title) } }
+            @for (title, path) in tabs {
+                a href=(path) aria-current=[(title == current).then_some("page")] { (title) }
+            }
         }
     }
 }

@@ -33,7 +33,9 @@ pub(super) async fn page(visit: Visit, Path(project): Path<String>, Query(paging
     let content = html! {
         .scroll tabindex="0" {
             @if graph.dependencies.is_empty() {
-                (empty("link", "No dependencies yet", html! { "When one task waits for another, the order shows here." }))
+                (empty("link", "No dependencies yet", html! {
+                    "When one task waits for another, the order shows here."
+                }))
             } @else {
                 p.legend {
                     "A task waits for those on its left."
@@ -66,7 +68,10 @@ fn draw(links: &[Dependency]) -> Markup {
         tracks.iter().flat_map(|track| &track.heights).max().map_or(0, |lowest| lowest + NODE_ROOM / 2);
     html! {
         svg.graph width=(width) height=(height) role="group" aria-label="Dependency graph" {
-            marker #arrow viewBox="0 0 6 6" refX="6" refY="3" markerWidth="4.5" markerHeight="4.5" orient="auto" { path d="M0 0l6 3-6 3z" {} }
+            marker #arrow viewBox="0 0 6 6" refX="6" refY="3" markerWidth="4.5" markerHeight="4.5"
+                orient="auto" {
+                path d="M0 0l6 3-6 3z" {}
+            }
             @for &(from, to) in &edges {
                 path.edge.unmet[nodes[from].status != Some(Status::Completed)] d=(route(&tracks[from], &tracks[to])) marker-end="url(#arrow)" {}
             }
@@ -102,7 +107,10 @@ impl Node<'_> {
                 a href=[self.status.map(|_| task_path(self.reference))] {
                     title { (self.reference) ", " (status) ": " (title) }
                     foreignObject width=(WIDTH) height=(HEIGHT) {
-                        .node { span.with-icon { (ui::status(status)) span.ref.clip { (self.reference) } } span.clip { (title) } }
+                        .node {
+                            span.with-icon { (ui::status(status)) span.ref.clip { (self.reference) } }
+                            span.clip { (title) }
+                        }
                     }
                 }
             }

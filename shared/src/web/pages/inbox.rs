@@ -5,6 +5,7 @@ use maud::{Markup, html};
 use serde_json::json;
 
 use super::{Shown, Visit, requests};
+use crate::Timestamp;
 use crate::planning::ListQuestions;
 use crate::tasks::{ListTasks, TaskList, TaskView};
 use crate::web::ui::{self, count, empty, section, task_link, time};
@@ -29,7 +30,8 @@ pub(super) async fn page(visit: Visit) -> Shown {
             (section("Questions", html! {}, html! {
                 @for question in &asked.questions {
                     article.panel.stack.request id={ "question-" (question.id) } {
-                        (heading(&question.task, Some(&question.title), question.agent_name.as_deref(), Some(question.asked_at)))
+                        @let asker = question.agent_name.as_deref();
+                        (heading(&question.task, Some(&question.title), asker, Some(question.asked_at)))
                         (requests::answer(call, question))
                     }
                 }
@@ -39,7 +41,9 @@ pub(super) async fn page(visit: Visit) -> Shown {
         (group("Failed", &failed, |task| requests::unstick(call, task)))
         (group("Parked", &parked, |task| requests::unstick(call, task)))
         @if asked.questions.is_empty() && reviews.total + failed.total + parked.total == 0 {
-            (empty("inbox", "Nothing needs you", html! { "Agents' questions, work to review and failed tasks arrive here." }))
+            (empty("inbox", "Nothing needs you", html! {
+                "Agents' questions, work to review and failed tasks arrive here."
+            }))
         }
     };
     Ok(visit.plain("Inbox", content))
@@ -55,15 +59,14 @@ fn group(title: &str, list: &TaskList, body: impl Fn(&TaskView) -> Markup) -> Ma
         }
         @if list.next_cursor.is_some() { p.quiet { "The rest will show as you settle these." } }
     };
-    html! { @if list.total > 0 { (section(title, html! { span.count { (count(list.total, list.total_capped)) } }, cards)) } }
+    html! {
+        @if list.total > 0 {
+            (section(title, html! { span.count { (count(list.total, list.total_capped)) } }, cards))
+        }
+    }
 }
 
-fn heading(
-    reference: &str,
-    title: Option<&str>,
-    agent: Option<&str>,
-    at: Option<crate::Timestamp>,
-) -> Markup {
+fn heading(reference: &str, title: Option<&str>, agent: Option<&str>, at: Option<Timestamp>) -> Markup {
     html! {
         header {
             (task_link(reference, title))

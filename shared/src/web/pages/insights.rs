@@ -9,7 +9,7 @@ use serde_json::json;
 use super::{Shown, Visit};
 use crate::projects::{Day, GetProjectStats};
 use crate::tasks::Status;
-use crate::web::ui::{self, Chart, label, link};
+use crate::web::ui::{self, Chart, link};
 
 const DAYS: u64 = 30;
 
@@ -63,8 +63,9 @@ pub(super) async fn page(visit: Visit, Path(project): Path<String>) -> Shown {
         .scroll tabindex="0" { .page.wide.close {
             .tiles {
                 @for (status, count) in tiles {
-                    a.panel href=(link(&format!("/projects/{}/list", stats.project), [("status", status.as_str())])) {
-                        span.with-icon.quiet { span class={ "with-icon is-" (status) } { (ui::icon(status.as_str())) } (label(status.as_str())) }
+                    a.panel
+                        href=(link(&format!("/projects/{}/list", stats.project), [("status", status.as_str())])) {
+                        span.quiet { (ui::named_status(status)) }
                         strong { (ui::count(count, None)) }
                     }
                 }

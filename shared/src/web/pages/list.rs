@@ -53,7 +53,11 @@ async fn listing(visit: &Visit, project: Option<&str>, filters: &Filters, paging
             } @else if filters.any() {
                 (empty("search", "No task matches", html! { "Try fewer words, or clear the filters." }))
             } @else {
-                (empty("board", "No tasks yet", html! { "Add one, or " a href="/connect" { "connect an agent" } " to plan the work." }))
+                (empty("board", "No tasks yet", html! {
+                    "Add one, or "
+                    a href="/connect" { "connect an agent" }
+                    " to plan the work."
+                }))
             }
         }
         @if let Some(project) = project { (bulk::bar(&visit.call, project)) }

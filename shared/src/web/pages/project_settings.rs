@@ -17,21 +17,40 @@ pub(super) async fn page(visit: Visit, Path(project): Path<String>) -> Shown {
     let (found, flow) =
         futures::try_join!(call.perform::<GetProject>(this.clone()), call.perform::<GetWorkflow>(this))?;
     let project = &found.project;
-    let content = html! { (general(call, project)) (rules(call, project)) (workflow(call, project, &flow.workflow)) (closing(call, project)) };
+    let content = html! {
+        (general(call, project)) (rules(call, project)) (workflow(call, project, &flow.workflow))
+        (closing(call, project))
+    };
     Ok(visit.in_project(&project.name, "Settings", frame::column(content)))
 }
 
 fn general(call: &Call, project: &ProjectView) -> Markup {
     let config = project.config.clone().unwrap_or_default();
     let number = |title, name: &str, value: Option<u32>| {
-        html! { label { (title) input type="number" min="0" name={ "config." (name) } value=[value] required[name != "maxRunning"] placeholder="No limit"; } }
+        html! {
+            label {
+                (title)
+                input type="number" min="0" name={ "config." (name) } value=[value]
+                    required[name != "maxRunning"] placeholder="No limit";
+            }
+        }
     };
     let fields = html! {
         label.narrow { "Title" input name="title" value=[&project.title] placeholder=(project.name); }
-        label { "Description" textarea.short name="description" { (project.description.as_deref().unwrap_or_default()) } }
-        label { "Instructions" textarea name="instructions" { (project.instructions.as_deref().unwrap_or_default()) } small { "Every agent gets these with its task." } }
+        label {
+            "Description"
+            textarea.short name="description" { (project.description.as_deref().unwrap_or_default()) }
+        }
+        label {
+            "Instructions"
+            textarea name="instructions" { (project.instructions.as_deref().unwrap_or_default()) }
+            small { "Every agent gets these with its task." }
+        }
         .fields.thirds {
-            label { "Review of new tasks" select name="config.review" { (options(Review::ALL.iter().copied(), config.review)) } }
+            label {
+                "Review of new tasks"
+                select name="config.review" { (options(Review::ALL.iter().copied(), config.review)) }
+            }
             (number("Most tasks running at once", "maxRunning", config.max_running))
             (number("Lease, in minutes", "defaultLeaseDurationMinutes", config.default_lease_duration_minutes))
             (number("Retries", "defaultMaxRetries", config.default_max_retries))
@@ -70,10 +89,17 @@ fn rules(call: &Call, project: &ProjectView) -> Markup {
             textarea.code name="rules" data-as="json" { (format!("{:#}", json!(standards))) }
             small { "JSON, with any of coding_standards, file_structure, dependencies and testing." }
         }
-        label { "Notes" textarea name="rules.notes" data-as="lines" placeholder="One to a line" { (notes.join("\n")) } }
+        label {
+            "Notes"
+            textarea name="rules.notes" data-as="lines" placeholder="One to a line" { (notes.join("\n")) }
+        }
     };
     let content = html! {
-        p.quiet { "Standards that go into every brief. An agent can draft them from the repository with " code { "init_project_rules" } "." }
+        p.quiet {
+            "Standards that go into every brief. An agent can draft them from the repository with "
+            code { "init_project_rules" }
+            "."
+        }
         @if let Some(rules) = &project.rules { (ui::value(&rules.0)) }
     };
     section("Rules", edit.dialog(Dialog::new("edit-rules", "Edit rules", "Save rules"), field), content)
@@ -82,8 +108,16 @@ fn rules(call: &Call, project: &ProjectView) -> Markup {
 fn workflow(call: &Call, project: &ProjectView, workflow: &Workflow) -> Markup {
     let edit = action(call, "set_workflow", json!({ "projectId": project.name })).done("Saved");
     let field = html! {
-        textarea.code name="workflow" data-as="json" required aria-label="Workflow, as JSON" { (format!("{:#}", json!(workflow))) }
-        label { "Where the cards of removed columns go" input name="mapping" data-as="json" placeholder=r#"{"old_column": "new_column"}"#; }
+        textarea.code name="workflow" data-as="json" required aria-label="Workflow, as JSON" {
+            (format!("{:#}", json!(workflow)))
+        }
+        label {
+            "Where the cards of removed columns go"
+            input name="mapping" data-as="json" placeholder=r#"{"old_column": "new_column"}"#;
+        }
+    };
+    let ways_out = |state| {
+        text::list(workflow.moves(state).iter().map(|step| format!("{} → {}", step.name, label(step.to))))
     };
     let content = html! {
         p.quiet { "The board's columns, what each means to the queue, and where a card can go from it." }
@@ -92,7 +126,7 @@ fn workflow(call: &Call, project: &ProjectView, workflow: &Workflow) -> Markup {
                 @let kind = workflow.kind(state);
                 li {
                     span class={ "with-icon is-" (kind) } { (icon(kind.as_str())) }
-                    .main { (label(state)) small { (text::list(workflow.moves(state).iter().map(|step| format!("{} → {}", step.name, label(step.to))))) } }
+                    .main { (label(state)) small { (ways_out(state)) } }
                     span.chip { (kind) }
                 }
             }

@@ -14,11 +14,16 @@ pub(super) fn answer(call: &Call, question: &Question) -> Markup {
         (markdown(&question.question))
         @if let Some(options) = &question.options {
             (answer().in_a_row().form(html! {
-                @for option in options { button.option data-arguments=(json!({ "answer": option })) { (option) } }
+                @for option in options {
+                    button.option data-arguments=(json!({ "answer": option })) { (option) }
+                }
             }))
         }
         (answer().form(html! {
-            .reply { textarea name="answer" required aria-label="Your answer" placeholder="Your answer" {} button.primary { "Answer" } }
+            .reply {
+                textarea name="answer" required aria-label="Your answer" placeholder="Your answer" {}
+                button.primary { "Answer" }
+            }
         }))
     }
 }
@@ -31,7 +36,8 @@ pub(super) fn review(call: &Call, task: &TaskView, shown_chars: usize) -> Markup
         .reply {
             (verdict().done("Sent back").form(html! {
                 .reply {
-                    textarea name="issues" data-as="lines" required aria-label="What must change" placeholder="What must change" {}
+                    textarea name="issues" data-as="lines" required aria-label="What must change"
+                        placeholder="What must change" {}
                     button { "Send back" }
                 }
             }))
@@ -47,7 +53,10 @@ pub(super) fn unstick(call: &Call, task: &TaskView) -> Markup {
     html! {
         @if let Some(cause) = cause(task) { p.quiet { (cause) } }
         @if let Some(error) = &task.error { pre.is-failed { (error) } }
-        .row.end { (cancel.done("Cancelled").button("", "Cancel task")) (action(call, "retry_task", this).done("Queued again").button("primary", "Retry")) }
+        .row.end {
+            (cancel.done("Cancelled").button("", "Cancel task"))
+            (action(call, "retry_task", this).done("Queued again").button("primary", "Retry"))
+        }
     }
 }
 

@@ -21,7 +21,10 @@ pub(super) fn sidebar(visit: &Visit, place: &str) -> Markup {
             (entry("inbox", "Inbox", "/inbox", Some("i"), visit.pulse.requests))
             (entry("agent", "Agents", "/agents", None, 0))
             (entry("search", "Search", "/search", Some("/"), 0))
-            .group { a href="/projects" { "Projects" } (new_project_button(visit, "ghost", html! { (icon("plus")) span.unseen { "New project" } })) }
+            .group {
+                a href="/projects" { "Projects" }
+                (new_project_button(visit, "ghost", html! { (icon("plus")) span.unseen { "New project" } }))
+            }
             @for project in &visit.projects {
                 (entry("board", visit.title_of(&project.name), &format!("/projects/{}", project.name), None, 0))
             }
@@ -31,8 +34,13 @@ pub(super) fn sidebar(visit: &Visit, place: &str) -> Markup {
             .account {
                 (avatar(&caller.name))
                 span.clip { (caller.name) }
-                button.ghost.push.wide-only type="button" command="show-modal" commandfor="shortcuts" data-key="?" aria-label="Keyboard shortcuts" { "?" }
-                @if !visit.call.app.settings.access.no_auth { form method="post" action="/sign-out" { button.ghost { "Sign out" } } }
+                button.ghost.push.wide-only type="button" command="show-modal" commandfor="shortcuts"
+                    data-key="?" aria-label="Keyboard shortcuts" {
+                    "?"
+                }
+                @if !visit.call.app.settings.access.no_auth {
+                    form method="post" action="/sign-out" { button.ghost { "Sign out" } }
+                }
             }
         }
     }
@@ -45,7 +53,11 @@ pub(super) fn new_project_button(visit: &Visit, class: &str, content: Markup) ->
 /// It stands outside the sidebar, which a phone hides.
 pub(super) fn new_project_dialog(call: &Call) -> Markup {
     let fields = html! {
-        label { "Name" input name="name" required autofocus placeholder="platform"; small { "Letters, digits, - and _. Its tasks will be platform/1, platform/2 and so on." } }
+        label {
+            "Name"
+            input name="name" required autofocus placeholder="platform";
+            small { "Letters, digits, - and _. Its tasks will be platform/1, platform/2 and so on." }
+        }
         label { "Title" input name="title" placeholder="Optional"; }
         .row.end { button.primary { "Create project" } }
     };

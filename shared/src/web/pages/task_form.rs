@@ -9,7 +9,11 @@ use crate::text;
 use crate::web::ui::{Dialog, action, icon, options};
 
 pub(super) fn quick_add(call: &Call, project: &str) -> Markup {
-    let opener = html! { button.primary type="button" command="show-modal" commandfor="new-task" data-key="c" { (icon("plus")) "New task" } };
+    let opener = html! {
+        button.primary type="button" command="show-modal" commandfor="new-task" data-key="c" {
+            (icon("plus")) "New task"
+        }
+    };
     let dialog = Dialog { opener, ..Dialog::new("new-task", "New task", "Create task") };
     action(call, "create_task", json!({ "projectId": project }))
         .done("Task created")
@@ -26,11 +30,20 @@ fn new_task_fields() -> Markup {
     html! {
         (text_fields(None))
         .fields {
-            label { "Priority" select name="priority" { option value="" { "Default" } (options(Priority::ALL, None)) } }
-            label { "Review" select name="review" { option value="" { "Default" } (options(Review::ALL, None)) } }
+            label {
+                "Priority"
+                select name="priority" { option value="" { "Default" } (options(Priority::ALL, None)) }
+            }
+            label {
+                "Review"
+                select name="review" { option value="" { "Default" } (options(Review::ALL, None)) }
+            }
             label { "Tags" input name="tags" data-as="commas" placeholder="api, auth"; }
         }
-        label { input type="checkbox" name="hold"; span { "Hold " span.quiet { "so that no agent takes it yet" } } }
+        label {
+            input type="checkbox" name="hold";
+            span { "Hold " span.quiet { "so that no agent takes it yet" } }
+        }
     }
 }
 
@@ -39,14 +52,29 @@ pub(super) fn edit(call: &Call, task: &TaskView) -> Markup {
     let fields = html! {
         (text_fields(Some(task)))
         .fields {
-            label { "Priority" select name="priority" { (options(Priority::ALL.iter().copied(), task.priority)) } }
+            label {
+                "Priority"
+                select name="priority" { (options(Priority::ALL.iter().copied(), task.priority)) }
+            }
             label { "Assignee" input name="assignee" value=[&task.assignee] placeholder="A name, or @me"; }
-            label { "Due (UTC)" input name="dueAt" type="date" value=[task.due_at.map(|due| due.to_datetime().date_naive())]; }
+            label {
+                "Due (UTC)"
+                input name="dueAt" type="date" value=[task.due_at.map(|due| due.to_datetime().date_naive())];
+            }
         }
         .fields {
-            label { "Review" select name="review" { (options(Review::ALL, Some(&task.review.unwrap_or(Review::None)))) } }
-            label { "Tags" input name="tags" data-as="commas" value=[listed(&task.tags)] placeholder="api, auth"; }
-            label { "Locks" input name="locks" data-as="commas" value=[listed(&task.locks)] placeholder="src/auth"; }
+            label {
+                "Review"
+                select name="review" { (options(Review::ALL, Some(&task.review.unwrap_or(Review::None)))) }
+            }
+            label {
+                "Tags"
+                input name="tags" data-as="commas" value=[listed(&task.tags)] placeholder="api, auth";
+            }
+            label {
+                "Locks"
+                input name="locks" data-as="commas" value=[listed(&task.locks)] placeholder="src/auth";
+            }
         }
     };
     let dialog = Dialog::new("edit-task", "Edit task", "Save").opened_by("", html! { "Edit" });
@@ -60,8 +88,22 @@ fn text_fields(task: Option<&TaskView>) -> Markup {
     });
     let criteria = task.and_then(|task| Some(task.criteria.as_ref()?.join("\n")));
     html! {
-        label { "Title" input name="title" required autofocus value=[task.and_then(|task| task.title.as_ref())]; }
-        label { "Instructions" textarea name="instructions" placeholder="What to do, in Markdown" { (own_text.map_or("", String::as_str)) } }
-        label { "Criteria" textarea.short name="criteria" data-as="lines" placeholder="What must hold when it is done, one to a line" { (criteria.unwrap_or_default()) } }
+        label {
+            "Title"
+            input name="title" required autofocus value=[task.and_then(|task| task.title.as_ref())];
+        }
+        label {
+            "Instructions"
+            textarea name="instructions" placeholder="What to do, in Markdown" {
+                (own_text.map_or("", String::as_str))
+            }
+        }
+        label {
+            "Criteria"
+            textarea.short name="criteria" data-as="lines"
+                placeholder="What must hold when it is done, one to a line" {
+                (criteria.unwrap_or_default())
+            }
+        }
     }
 }

@@ -3,8 +3,8 @@
 use axum::extract::FromRequestParts;
 use axum::response::{IntoResponse, Response};
 use futures::try_join;
-use http::Uri;
 use http::request::Parts;
+use http::{StatusCode, Uri};
 use maud::{Markup, html};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -30,9 +30,11 @@ impl FromRequestParts<App> for Visit {
 
     async fn from_request_parts(request: &mut Parts, app: &App) -> Result<Self, Response> {
         if !app.settings.enable_gui {
-            let notice = html! { p.quiet { "The web board is turned off on this server. MCP is at /mcp, and REST at /api." } };
+            let notice = html! {
+                p.quiet { "The web board is turned off on this server. MCP is at /mcp, and REST at /api." }
+            };
             return Err(Document::standalone("No web board", notice)
-                .status(http::StatusCode::NOT_FOUND)
+                .status(StatusCode::NOT_FOUND)
                 .into_response());
         }
         Self::start(app, request).await.map_err(|error| match error.code {
@@ -62,7 +64,11 @@ impl Visit {
             query.iter().map(|(name, value)| (&**name, &**value)).filter(|(name, _)| *name != "cursor");
         html! {
             @if let Some(cursor) = &next_cursor {
-                .row.pager { a.button href=(link(self.uri.path(), kept.chain([("cursor", cursor.as_str())]))) { "Next page" } }
+                .row.pager {
+                    a.button href=(link(self.uri.path(), kept.chain([("cursor", cursor.as_str())]))) {
+                        "Next page"
+                    }
+                }
             }
         }
     }

@@ -34,14 +34,16 @@ fn document() -> Value {
         "info": {
             "title": "Taskyard",
             "version": env!("CARGO_PKG_VERSION"),
-            "description": "Every Taskyard operation. A task's ref holds a slash, so in a path write it as `platform%2F3`.",
+            "description": "Every Taskyard operation. In a path, write a task's ref as `platform%2F3`.",
         },
         "security": [{ "key": [] }],
         "tags": AREAS.iter().map(|(area, _)| json!({ "name": area })).collect::<Value>(),
         "paths": paths,
         "components": {
-            "securitySchemes": { "key": { "type": "http", "scheme": "bearer", "description": "A key or an OAuth token" } },
-            "responses": { "Failure": { "description": "The message names the cause and the way out", "content": failure } },
+            "securitySchemes": {
+                "key": { "type": "http", "scheme": "bearer", "description": "A key or an OAuth token" },
+            },
+            "responses": { "Failure": { "description": "The message names the cause", "content": failure } },
             "schemas": schemas.take_definitions(true),
         },
     })

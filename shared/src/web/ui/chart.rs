@@ -23,17 +23,26 @@ impl Chart<'_> {
         let values: Vec<_> = self.days.iter().filter(|(_, value)| *value > 0.0).map(described).collect();
         html! {
             figure.panel.chart {
-                figcaption { h2 { (self.title) } p { strong { (self.headline) } " " span.quiet { (self.caption) } } }
+                figcaption {
+                    h2 { (self.title) }
+                    p { strong { (self.headline) } " " span.quiet { (self.caption) } }
+                }
                 .scale.count { @if top > 0.0 { ((self.format)(top)) } }
-                svg class={ "is-" (self.tone) } viewBox={ "0 0 " (self.days.len() * STEP) " " (HEIGHT) } preserveAspectRatio="none"
+                svg class={ "is-" (self.tone) } viewBox={ "0 0 " (self.days.len() * STEP) " " (HEIGHT) }
+                    preserveAspectRatio="none"
                     role="img" aria-label={ (self.title) " by day. " (values.join(", ")) } {
                     @for (index, day) in self.days.iter().enumerate().filter(|(_, (_, value))| *value > 0.0) {
                         @let height = (day.1 / top * HEIGHT).ceil();
-                        rect x=(index * STEP + 1) y=(HEIGHT - height) width=(STEP - 2) height=(height) { title { (described(day)) } }
+                        rect x=(index * STEP + 1) y=(HEIGHT - height) width=(STEP - 2) height=(height) {
+                            title { (described(day)) }
+                        }
                     }
                 }
                 .row.count {
-                    @if let [(first, _), .., (last, _)] = self.days.as_slice() { span { (first) } span.push { (last) } }
+                    @if let [(first, _), .., (last, _)] = self.days.as_slice() {
+                        span { (first) }
+                        span.push { (last) }
+                    }
                 }
             }
         }

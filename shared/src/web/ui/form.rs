@@ -68,7 +68,8 @@ impl Action {
     pub fn form(self, fields: Markup) -> Markup {
         html! {
             @if let Some(route) = self.route {
-                form class=(self.class) method="post" autocomplete="off" data-route=(route) data-arguments=(self.arguments)
+                form class=(self.class) method="post" autocomplete="off" data-route=(route)
+                    data-arguments=(self.arguments)
                     data-edits[self.edits] data-instant[self.instant] data-confirm=[self.confirm]
                     data-done=[self.done] data-reveal=[self.reveal] data-then=[self.then] { (fields) }
             }
@@ -113,7 +114,9 @@ pub fn modal(id: &str, title: &str, content: Markup) -> Markup {
         dialog id=(id) aria-label=(title) closedby="any" {
             header {
                 h2 { (title) }
-                button.ghost type="button" command="close" commandfor=(id) aria-label="Close" { (icon("close")) }
+                button.ghost type="button" command="close" commandfor=(id) aria-label="Close" {
+                    (icon("close"))
+                }
             }
             (content)
         }

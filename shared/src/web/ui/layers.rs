@@ -95,7 +95,9 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn edges_run_rightwards_and_nothing_covers_a_node(pairs in prop::collection::vec((0..20_usize, 0..20_usize), 0..40)) {
+        fn edges_run_rightwards_and_nothing_covers_a_node(
+            pairs in prop::collection::vec((0..20_usize, 0..20_usize), 0..40),
+        ) {
             let edges: Vec<_> = pairs.into_iter().filter(|(from, to)| from < to).collect();
             let tracks = lay_out(20, &edges);
             for (from, to) in edges {
@@ -104,7 +106,8 @@ mod tests {
             }
             for (index, node) in tracks.iter().enumerate() {
                 for (_, other) in tracks.iter().enumerate().filter(|(other, _)| *other != index) {
-                    let Some(height) = node.layer.checked_sub(other.layer).and_then(|step| other.heights.get(step)) else { continue };
+                    let step = node.layer.checked_sub(other.layer);
+                    let Some(height) = step.and_then(|step| other.heights.get(step)) else { continue };
                     let room = if other.layer == node.layer { NODE_ROOM } else { NODE_ROOM / 2 };
                     prop_assert!(height.abs_diff(node.heights[0]) >= room);
                 }

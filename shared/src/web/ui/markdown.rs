@@ -95,7 +95,9 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn only_plain_tags_and_web_links_come_out(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24)) {
+        fn only_plain_tags_and_web_links_come_out(
+            pieces in prop::collection::vec(prop::sample::select(PIECES), 0..24),
+        ) {
             for tag in markdown(&pieces.concat()).0.split('<').skip(1) {
                 let tag = tag.split('>').next().unwrap();
                 let name = tag.trim_start_matches('/').split(' ').next().unwrap();

@@ -11,7 +11,7 @@ pub use form::{Dialog, action, modal, opener, options, route};
 pub use markdown::{is_web_address, markdown};
 use maud::{Markup, html};
 use serde_json::Value;
-pub use task::{chips, priority, status, task_link, task_path, who};
+pub use task::{chips, named_status, priority, status, task_link, task_path, who};
 use url::form_urlencoded;
 
 use crate::Timestamp;
@@ -69,7 +69,12 @@ pub fn empty(symbol: &str, title: &str, advice: Markup) -> Markup {
 
 /// A titled part of a page. `beside` follows the title: a count, or a button.
 pub fn section(title: &str, beside: Markup, content: Markup) -> Markup {
-    html! { section.section id=(title.to_lowercase().replace(' ', "-")) { header { h2 { (title) } (beside) } (content) } }
+    html! {
+        section.section id=(title.to_lowercase().replace(' ', "-")) {
+            header { h2 { (title) } (beside) }
+            (content)
+        }
+    }
 }
 
 /// `path` with those of the parameters that have a value.

@@ -14,22 +14,38 @@ pub fn status(status: Status) -> Markup {
     symbol(status.as_str(), &label(status.as_str()))
 }
 
+pub fn named_status(status: Status) -> Markup {
+    let name = status.as_str();
+    html! { span.with-icon { span class={ "with-icon is-" (name) } { (icon(name)) } (label(name)) } }
+}
+
 pub fn priority(priority: Priority) -> Markup {
     symbol(priority.as_str(), &format!("Priority: {priority}"))
 }
 
 fn symbol(name: &str, meaning: &str) -> Markup {
-    html! { svg class={ "icon is-" (name) } role="img" aria-label=(meaning) { title { (meaning) } use href={ "#i-" (name) } {} } }
+    html! {
+        svg class={ "icon is-" (name) } role="img" aria-label=(meaning) {
+            title { (meaning) }
+            use href={ "#i-" (name) } {}
+        }
+    }
 }
 
 /// The start of a row that is about a task.
 pub fn task_link(reference: &str, title: Option<&str>) -> Markup {
-    html! { span.ref { (reference) } a.main.clip href=(task_path(reference)) draggable="false" { (title.unwrap_or(reference)) } }
+    html! {
+        span.ref { (reference) }
+        a.main.clip href=(task_path(reference)) draggable="false" { (title.unwrap_or(reference)) }
+    }
 }
 
 /// An actor, and the name under which it works.
 pub fn who(actor: Option<&str>, agent: Option<&str>) -> Markup {
-    html! { strong { (actor.unwrap_or("Taskyard")) } @if let Some(agent) = agent { " " span.quiet { "as " (agent) } } }
+    html! {
+        strong { (actor.unwrap_or("Taskyard")) }
+        @if let Some(agent) = agent { " " span.quiet { "as " (agent) } }
+    }
 }
 
 /// Why a task is not moving, who has it, when it is due, and its first tags.
@@ -42,7 +58,9 @@ pub fn chips(task: &TaskView, now: Timestamp) -> Markup {
         @if let Some(agent) = task.agent_name.as_ref().filter(|_| is_open) {
             span.chip.is-running[task.status == Status::Running] { (icon("agent")) span.clip { (agent) } }
         }
-        @if let Some(due) = task.due_at.filter(|_| is_open) { span.chip.is-failed[due < now] { "Due" (time(due)) } }
+        @if let Some(due) = task.due_at.filter(|_| is_open) {
+            span.chip.is-failed[due < now] { "Due" (time(due)) }
+        }
         @for tag in task.tags.iter().flatten().take(3) { span.chip { span.clip { (tag) } } }
     }
 }

@@ -2,7 +2,8 @@
 
 use taskyard_tests::*;
 
-const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance,ignored_auth";
+const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,\
+    response_schema_conformance,ignored_auth";
 
 async fn generate_requests(server: &Endpoint, selection: [&str; 2]) {
     let admin = server.admin();

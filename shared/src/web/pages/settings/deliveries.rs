@@ -33,17 +33,22 @@ pub(super) async fn page(visit: Visit, Path(id): Path<String>, Query(paging): Qu
     };
     let deliveries = html! {
         @if list.deliveries.is_empty() {
-            .panel { (empty("link", "Nothing sent yet", html! { "The deliveries of the last week show here." })) }
+            .panel {
+                (empty("link", "Nothing sent yet", html! { "The deliveries of the last week show here." }))
+            }
         } @else {
             .panel.folds data-poll { @for delivery in &list.deliveries { (fold(call, delivery)) } }
         }
         (visit.pager(list.next_cursor))
     };
-    let content = html! { (section("Webhook", webhooks::state(webhook), about)) (section("Deliveries", html! {}, deliveries)) };
+    let content = html! {
+        (section("Webhook", webhooks::state(webhook), about)) (section("Deliveries", html! {}, deliveries))
+    };
     Ok(show(&visit, "Webhooks", content))
 }
 
 fn fold(call: &Call, delivery: &Delivery) -> Markup {
+    let resend = action(call, "resend_delivery", json!({ "id": delivery.id })).done("Sending again");
     html! {
         details id={ "delivery-" (delivery.id) } {
             summary {
@@ -56,12 +61,15 @@ fn fold(call: &Call, delivery: &Delivery) -> Markup {
             .stack {
                 dl.facts {
                     dt { "Message" } dd { code { (delivery.message_id) } }
-                    dt { "Attempts" } dd { (delivery.attempts) @if let Some(next) = delivery.next_attempt_at { ", the next " (time(next)) } }
+                    dt { "Attempts" } dd {
+                        (delivery.attempts)
+                        @if let Some(next) = delivery.next_attempt_at { ", the next " (time(next)) }
+                    }
                     @if let Some(error) = &delivery.error { dt { "Error" } dd.is-failed { (error) } }
                     @else if let Some(status) = delivery.response_status { dt { "Response" } dd { (status) } }
                 }
                 @if let Some(payload) = &delivery.payload { (ui::value(&payload.0)) }
-                (action(call, "resend_delivery", json!({ "id": delivery.id })).done("Sending again").button("", "Send again"))
+                (resend.button("", "Send again"))
             }
         }
     }

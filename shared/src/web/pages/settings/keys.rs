@@ -18,11 +18,12 @@ pub(super) async fn page(visit: Visit, Query(paging): Query<Paging>) -> Shown {
         p.quiet { "A key lets a script or a headless agent act as its actor. Give each agent its own." }
         ul.panel.rows.roomy {
             @for key in &list.keys {
-                @let this = json!({ "keyId": key.id });
+                @let rotate = action(call, "rotate_key", json!({ "keyId": key.id })).reveal("apiKey");
+                @let revoke = action(call, "revoke_key", json!({ "keyId": key.id })).done("Key revoked");
                 li id={ "key-" (key.id) } {
                     (summary(key))
-                    (action(call, "rotate_key", this.clone()).confirm("The old key will stop working. Rotate it?").reveal("apiKey").button("ghost", "Rotate"))
-                    (action(call, "revoke_key", this).confirm("Revoke this key?").done("Key revoked").button("ghost", "Revoke"))
+                    (rotate.confirm("The old key will stop working. Rotate it?").button("ghost", "Rotate"))
+                    (revoke.confirm("Revoke this key?").button("ghost", "Revoke"))
                 }
             }
         }
@@ -38,7 +39,10 @@ fn add(call: &Call) -> Markup {
             label { "Label" input name="label" placeholder="What it is for"; }
         }
         .fields {
-            label { "Highest role" select name="role" { option value="" { "The actor's own" } (options(Role::ALL, None)) } }
+            label {
+                "Highest role"
+                select name="role" { option value="" { "The actor's own" } (options(Role::ALL, None)) }
+            }
             label { "Expires" input name="expiresAt" type="date"; }
         }
         (projects_field(None))

@@ -52,7 +52,8 @@ fn projects_field(limited_to: Option<&[String]>) -> Markup {
     html! {
         label {
             "Projects"
-            input name="projects" data-as="commas" value=[limited_to.map(crate::text::list)] placeholder="All projects";
+            input name="projects" data-as="commas" value=[limited_to.map(crate::text::list)]
+                placeholder="All projects";
             small { "Names separated by commas. It will see no others." }
         }
     }

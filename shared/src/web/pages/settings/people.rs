@@ -23,9 +23,16 @@ pub(super) async fn page(visit: Visit, Query(paging): Query<Paging>) -> Shown {
 
 fn add(call: &Call) -> Markup {
     let fields = html! {
-        label { "Name" input name="name" required autofocus; small { "An agent named ana/ci belongs to the person ana." } }
+        label {
+            "Name"
+            input name="name" required autofocus;
+            small { "An agent named ana/ci belongs to the person ana." }
+        }
         .fields {
-            label { "Type" select name="type" { option value="human" { "Person" } option value="ai_agent" { "Agent" } } }
+            label {
+                "Type"
+                select name="type" { option value="human" { "Person" } option value="ai_agent" { "Agent" } }
+            }
             label { "Role" select name="role" { (options(Role::ALL, Some(&Role::Member))) } }
         }
         (projects_field(None))
@@ -50,16 +57,22 @@ fn row(call: &Call, actor: &Actor) -> Markup {
         label { input type="checkbox" name="active" checked[actor.active]; "Active" }
     };
     let (id, title) = (format!("edit-actor-{}", actor.id), format!("Edit {}", actor.name));
+    let edit = Dialog::new(&id, &title, "Save").opened_by("ghost", html! { "Edit" });
     html! {
         li id={ "actor-" (actor.id) } {
             span.with-icon.quiet { (icon(if is_person { "person" } else { "agent" })) }
             .main {
                 (actor.name)
-                small { (label(actor.role.as_str())) @if let Some(projects) = &actor.projects { " of " (text::list(projects)) } }
+                small {
+                    (label(actor.role.as_str()))
+                    @if let Some(projects) = &actor.projects { " of " (text::list(projects)) }
+                }
             }
             @if !actor.active { span.chip { "Deactivated" } }
-            @if is_person && actor.active { (action(call, "create_sign_in_link", named.clone()).reveal("url").button("ghost", "Sign-in link")) }
-            (action(call, "update_actor", named).edits().dialog(Dialog::new(&id, &title, "Save").opened_by("ghost", html! { "Edit" }), fields))
+            @if is_person && actor.active {
+                (action(call, "create_sign_in_link", named.clone()).reveal("url").button("ghost", "Sign-in link"))
+            }
+            (action(call, "update_actor", named).edits().dialog(edit, fields))
         }
     }
 }

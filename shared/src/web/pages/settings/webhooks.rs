@@ -16,12 +16,19 @@ pub(super) async fn page(visit: Visit, Query(paging): Query<Paging>) -> Shown {
     let content = html! {
         p.quiet { "Each event is posted to your URL, signed, and retried for a day." }
         @if list.webhooks.is_empty() {
-            .panel { (empty("link", "No webhooks yet", html! { "Tell a chat channel or a pipeline when tasks complete or fail." })) }
+            .panel {
+                (empty("link", "No webhooks yet", html! {
+                    "Tell a chat channel or a pipeline when tasks complete or fail."
+                }))
+            }
         } @else {
             ul.panel.rows.roomy {
                 @for webhook in &list.webhooks {
                     li id={ "webhook-" (webhook.id) } {
-                        a.main href={ "/settings/webhooks/" (webhook.id) } { (webhook.url) small { (scope(webhook)) } }
+                        a.main href={ "/settings/webhooks/" (webhook.id) } {
+                            (webhook.url)
+                            small { (scope(webhook)) }
+                        }
                         (state(webhook))
                     }
                 }
@@ -45,13 +52,25 @@ pub(super) fn state(webhook: &Webhook) -> Markup {
 pub(super) fn fields(webhook: Option<&Webhook>) -> Markup {
     let wants = |kind| webhook.is_some_and(|webhook| webhook.events.contains(kind));
     html! {
-        label { "URL" input name="url" type="url" required autofocus placeholder="https://" value=[webhook.map(|webhook| &webhook.url)]; }
-        label { "Project" input name="projectId" placeholder="All projects" value=[webhook.and_then(|webhook| webhook.project.as_ref())]; }
+        label {
+            "URL"
+            input name="url" type="url" required autofocus placeholder="https://"
+                value=[webhook.map(|webhook| &webhook.url)];
+        }
+        label {
+            "Project"
+            input name="projectId" placeholder="All projects"
+                value=[webhook.and_then(|webhook| webhook.project.as_ref())];
+        }
         fieldset {
             legend { "Events " span.quiet { "(all, if none is ticked)" } }
             .stack.choices {
                 @for kind in EventKind::ALL {
-                    label { input type="checkbox" name="events" data-as="choices" value=(kind) checked[wants(kind)]; (kind) }
+                    label {
+                        input type="checkbox" name="events" data-as="choices" value=(kind)
+                            checked[wants(kind)];
+                        (kind)
+                    }
                 }
             }
         }

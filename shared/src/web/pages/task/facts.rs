@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use crate::tasks::{Blocker, TaskView};
-use crate::web::ui::{avatar, icon, label, priority, task_path, time, who};
+use crate::web::ui::{avatar, label, named_status, priority, task_path, time, who};
 
 pub(super) fn facts(task: &TaskView) -> Markup {
     let text = |text: &Option<String>| text.as_ref().map(|text| html! { (text) });
@@ -14,12 +14,7 @@ pub(super) fn facts(task: &TaskView) -> Markup {
     };
     let tried = task.attempts.filter(|attempts| *attempts > 0).zip(task.max_retries);
     let facts = [
-        (
-            "Status",
-            Some(
-                html! { span.with-icon { span class={ "with-icon is-" (task.status) } { (icon(task.status.as_str())) } (label(task.status.as_str())) } },
-            ),
-        ),
+        ("Status", Some(named_status(task.status))),
         ("Column", Some(html! { (label(&task.state)) })),
         (
             "Priority",
@@ -47,13 +42,19 @@ pub(super) fn facts(task: &TaskView) -> Markup {
     ];
     html! {
         aside aria-label="Details" {
-            dl.facts { @for (name, value) in facts { @if let Some(value) = value { dt { (name) } dd { (value) } } } }
+            dl.facts {
+                @for (name, value) in facts { @if let Some(value) = value { dt { (name) } dd { (value) } } }
+            }
         }
     }
 }
 
 fn blockers(blockers: &[Blocker]) -> Markup {
     html! {
-        .row { @for blocker in blockers { a.chip href=[blocker.status.map(|_| task_path(&blocker.reference))] { (blocker.reference) } } }
+        .row {
+            @for blocker in blockers {
+                a.chip href=[blocker.status.map(|_| task_path(&blocker.reference))] { (blocker.reference) }
+            }
+        }
     }
 }

@@ -30,7 +30,11 @@ pub(super) fn sections(call: &Call, detail: &TaskDetail) -> Markup {
 fn list(title: &str, rows: impl Iterator<Item = Markup>) -> Markup {
     let rows: Vec<_> = rows.collect();
     let count = html! { span.count { (rows.len()) } };
-    html! { @if !rows.is_empty() { (section(title, count, html! { ul.panel.rows { @for row in &rows { li { (row) } } } })) } }
+    html! {
+        @if !rows.is_empty() {
+            (section(title, count, html! { ul.panel.rows { @for row in &rows { li { (row) } } } }))
+        }
+    }
 }
 
 fn subtask(call: &Call, task: &TaskView) -> Markup {
@@ -61,7 +65,10 @@ fn attachment(call: &Call, attachment: &Attachment) -> Markup {
     html! {
         span.with-icon.quiet { (icon("link")) }
         @if is_web_address(&attachment.reference) {
-            a.main href=(attachment.reference) { (name) @if attachment.label.is_some() { small { (attachment.reference) } } }
+            a.main href=(attachment.reference) {
+                (name)
+                @if attachment.label.is_some() { small { (attachment.reference) } }
+            }
         } @else {
             span.main { (name) @if attachment.label.is_some() { small { (attachment.reference) } } }
         }
@@ -88,7 +95,9 @@ fn attempt(attempt: &Attempt) -> Markup {
             small {
                 @if attempt.purpose == "review" { "Review · " }
                 (time(attempt.started_at))
-                @if let Some(end) = attempt.ended_at { " · " (duration(end.since(attempt.started_at).as_secs_f64())) }
+                @if let Some(end) = attempt.ended_at {
+                    " · " (duration(end.since(attempt.started_at).as_secs_f64()))
+                }
                 @if let Some(note) = &attempt.note { " · " (note) }
             }
         }

@@ -31,7 +31,10 @@ pub(super) fn section(call: &Call, detail: &TaskDetail) -> Markup {
     let content = html! {
         ol.timeline { @for (_, entry) in entries { (entry) } }
         (action(call, "add_comment", json!({ "taskId": detail.task.id })).form(html! {
-            .reply { textarea name="body" required aria-label="Add a comment" placeholder="Add a comment" {} button { "Comment" } }
+            .reply {
+                textarea name="body" required aria-label="Add a comment" placeholder="Add a comment" {}
+                button { "Comment" }
+            }
         }))
     };
     ui::section("Activity", html! {}, content)
@@ -40,7 +43,13 @@ pub(super) fn section(call: &Call, detail: &TaskDetail) -> Markup {
 fn comment(comment: &Comment) -> Markup {
     html! {
         li.panel.stack {
-            header { (who(comment.author.as_deref(), comment.agent_name.as_deref())) span.quiet { @if comment.feedback.is_some() { " asked for changes" } " · " (time(comment.created_at)) } }
+            header {
+                (who(comment.author.as_deref(), comment.agent_name.as_deref()))
+                span.quiet {
+                    @if comment.feedback.is_some() { " asked for changes" }
+                    " · " (time(comment.created_at))
+                }
+            }
             (markdown(comment.body.as_deref().unwrap_or_default()))
         }
     }
@@ -49,7 +58,10 @@ fn comment(comment: &Comment) -> Markup {
 fn answered(question: &Question) -> Markup {
     html! {
         li.panel.stack {
-            header { (who(question.answered_by.as_deref(), None)) span.quiet { " answered" @if let Some(at) = question.answered_at { " · " (time(at)) } } }
+            header {
+                (who(question.answered_by.as_deref(), None))
+                span.quiet { " answered" @if let Some(at) = question.answered_at { " · " (time(at)) } }
+            }
             .quiet { (markdown(&question.question)) }
             (markdown(question.answer.as_deref().unwrap_or_default()))
         }
