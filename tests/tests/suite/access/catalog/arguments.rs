@@ -10,8 +10,7 @@ pub fn plain(entry: &Entry, world: &World) -> Value {
     sample("", entry.input_schema(), world)
 }
 
-/// Calls that each name one thing in `hidden`: alone, with the rest from `own` or from `hidden`, and with the
-/// optional texts filled in or not.
+/// Calls that each name one thing in `hidden`, with the rest from there too or from `own`.
 pub fn probes(entry: &Entry, own: &World, hidden: &World) -> Vec<Value> {
     let schema = entry.input_schema();
     let mut bases = vec![plain(entry, own), plain(entry, hidden)];
@@ -20,7 +19,7 @@ pub fn probes(entry: &Entry, own: &World, hidden: &World) -> Vec<Value> {
             bases.iter_mut().for_each(|base| base[name] = sample(name, property, own));
         }
     }
-    bases.push(plain(entry, hidden));
+    bases.insert(0, plain(entry, hidden));
     let mut probes: Vec<_> =
         bases.iter().flat_map(|base| variants(schema, base, hidden)).chain(bases.clone()).collect();
     let mut seen = std::collections::HashSet::new();
@@ -47,8 +46,12 @@ fn variants(schema: &Value, base: &Value, world: &World) -> Vec<Value> {
 }
 
 fn references(name: &str, schema: &Value, world: &World) -> Vec<Value> {
-    let fits =
-        |value: &Value| schema["type"] == "string" || (schema["type"] == "integer" && value.is_number());
+    let fits = |value: &Value| match schema["type"].as_str() {
+        Some("string") => true,
+        Some("integer") => value.is_number(),
+        Some("object") => value.is_object(),
+        _ => false,
+    };
     world.handles(name).into_iter().filter(|value| schema["enum"].is_null() && fits(value)).collect()
 }
 

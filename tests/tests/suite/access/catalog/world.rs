@@ -42,10 +42,13 @@ impl World {
             )
             .await;
         client.ok("delete_task", json!({ "taskId": deleted })).await;
+        let link = client.ok("add_dependency", json!({ "taskId": failed, "dependsOn": finished })).await;
+        let questions = client.ok("list_questions", json!({})).await;
+        let workflow = client.ok("get_workflow", json!({})).await;
         let lease = claim(running).await;
         let comment = client.ok("add_comment", json!({ "taskId": running, "body": secret })).await;
-        let link = json!({ "taskId": running, "type": "git_branch", "reference": secret, "label": secret });
-        let attachment = client.ok("add_attachment", link).await;
+        let branch = json!({ "taskId": running, "type": "git_branch", "reference": secret, "label": secret });
+        let attachment = client.ok("add_attachment", branch).await;
 
         let tasks = [queued, running, asking, failed, deleted, finished, &lease["task"]["id"]];
         let handles = vec![
@@ -55,6 +58,9 @@ impl World {
             ("type", vec![kind["taskType"]["id"].clone()]),
             ("comment", vec![comment["comment"]["id"].clone()]),
             ("attachment", vec![attachment["attachment"]["id"].clone()]),
+            ("dependency", vec![link["dependency"]["id"].clone()]),
+            ("question", vec![questions["questions"][0]["id"].clone()]),
+            ("workflow", vec![workflow["workflow"].clone()]),
             ("transition", vec![json!("cancel")]),
             ("task", tasks.map(Value::clone).into()),
         ];
@@ -73,12 +79,14 @@ impl World {
     }
 
     pub fn is_subject_of(&self, arguments: &Value) -> bool {
-        ["projectId", "taskId", "leaseId"].iter().any(|name| self.handles(name).contains(&arguments[name]))
+        let subjects = ["projectId", "taskId", "leaseId", "commentId", "dependencyId"];
+        subjects.iter().any(|name| self.handles(name).contains(&arguments[name]))
+            || arguments.get("filter").is_some_and(|filter| self.is_subject_of(filter))
     }
 
     /// What an argument of this name could refer to. An id of an unknown kind could be anything.
     pub fn handles(&self, argument: &str) -> Vec<Value> {
-        let name = argument.to_lowercase().replace("depend", "task").replace("parent", "task");
+        let name = argument.to_lowercase().replace("dependson", "task").replace("parent", "task");
         let named = self.handles.iter().find(|(kind, _)| name.contains(kind));
         match named {
             Some((_, values)) => values.clone(),
