@@ -20,6 +20,9 @@ pub fn probes(entry: &Entry, own: &World, hidden: &World) -> Vec<Value> {
         }
     }
     bases.insert(0, plain(entry, hidden));
+    if schema["properties"]["status"]["type"] == "array" {
+        bases.iter_mut().for_each(|base| base["status"] = json!(["all"]));
+    }
     let mut probes: Vec<_> =
         bases.iter().flat_map(|base| variants(schema, base, hidden)).chain(bases.clone()).collect();
     let mut seen = std::collections::HashSet::new();

@@ -81,7 +81,6 @@ impl World {
     pub fn is_subject_of(&self, arguments: &Value) -> bool {
         let subjects = ["projectId", "taskId", "leaseId", "commentId", "dependencyId"];
         subjects.iter().any(|name| self.handles(name).contains(&arguments[name]))
-            || arguments.get("filter").is_some_and(|filter| self.is_subject_of(filter))
     }
 
     /// What an argument of this name could refer to. An id of an unknown kind could be anything.

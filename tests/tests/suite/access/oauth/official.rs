@@ -35,6 +35,5 @@ async fn the_conformance_suites_authorization_checks_pass() {
     let query = suite.wait_for_line(&server.url("/authorize")).unwrap();
     let approved = decide(&session, &format!("/authorize{query}"), &[]).await;
     http().get(header(&approved, "location")).send().await.unwrap();
-    assert!(suite.wait().success(), "{}", suite.log());
-    println!("{}", suite.log());
+    assert!(suite.wait().success() && suite.log().contains("Total: 3 passed, 0 failed"), "{}", suite.log());
 }
