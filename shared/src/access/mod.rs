@@ -23,7 +23,7 @@ mod rate_limit;
 pub(crate) mod secret;
 pub(crate) mod sessions;
 pub(crate) mod settings;
-mod shown;
+pub(crate) mod shown;
 pub(crate) mod sign_in_link;
 
 pub(crate) use authenticate::{authenticate, authorization};

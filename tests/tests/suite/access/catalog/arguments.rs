@@ -1,6 +1,6 @@
 //! Arguments for any operation, made from its schema.
 
-use taskyard_core::catalog::Entry;
+use taskyard_core::catalog::{Effect, Entry};
 use taskyard_tests::*;
 
 use super::world::World;
@@ -20,8 +20,12 @@ pub fn probes(entry: &Entry, own: &World, hidden: &World) -> Vec<Value> {
         }
     }
     bases.insert(0, plain(entry, hidden));
-    if schema["properties"]["status"]["type"] == "array" {
-        bases.iter_mut().for_each(|base| base["status"] = json!(["all"]));
+    if entry.spec.effect != Effect::Read
+        && schema["properties"]["status"]["enum"]
+            .as_array()
+            .is_some_and(|words| words.contains(&json!("all")))
+    {
+        bases.iter_mut().for_each(|base| base["status"] = json!("all"));
     }
     let mut probes: Vec<_> =
         bases.iter().flat_map(|base| variants(schema, base, hidden)).chain(bases.clone()).collect();
