@@ -99,7 +99,7 @@ impl Caller {
     }
 
     /// An agent that could make or become a person could pass a `human` review.
-    pub(super) fn may_manage(&self, kind: ActorKind) -> Result<()> {
+    pub(crate) fn may_manage(&self, kind: ActorKind) -> Result<()> {
         if kind == ActorKind::Human && self.kind != ActorKind::Human {
             return Err(Code::PermissionDenied
                 .because("Only a person may make or change people, their keys and their sign-in links."));

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::schema::{ALIASES, SHORTHAND, SPREAD};
+use super::schema::{ALIASES, SHORTHAND, SPREAD, VERBATIM};
 use crate::{Code, Error, Result, limits, text};
 
 /// A URL's query as arguments. A name that is repeated makes a list.
@@ -83,6 +83,9 @@ fn is_empty(property: &Value, value: &Value) -> bool {
 }
 
 fn coerce(schema: &Value, value: &mut Value) -> Result<()> {
+    if schema.get(VERBATIM).is_some() {
+        return Ok(());
+    }
     let Some(declared) = schema.get("type").and_then(Value::as_str) else { return within_limits(value) };
     if let Some(converted) = convert(declared, value) {
         *value = converted;

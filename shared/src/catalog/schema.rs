@@ -5,6 +5,7 @@
 //! - `"x-rare" = true`: accepted everywhere, but left out of the tool lists that have a token budget.
 //! - `"x-spread" = true`: an object whose fields count as if they were given beside it.
 //! - `"x-shorthand" = "field"`, on a struct: a bare string stands for an object with that one field.
+//! - `"x-verbatim" = true`: JSON that the server wrote itself, which may exceed the limit on one value.
 
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
@@ -16,6 +17,7 @@ pub const ALIASES: &str = "x-aliases";
 pub const RARE: &str = "x-rare";
 pub const SPREAD: &str = "x-spread";
 pub const SHORTHAND: &str = "x-shorthand";
+pub const VERBATIM: &str = "x-verbatim";
 pub const REQUEST_ID: &str = "requestId";
 
 pub(super) fn for_input(generate: fn(&mut SchemaGenerator) -> Schema, effect: Effect) -> Value {

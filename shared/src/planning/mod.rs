@@ -19,6 +19,7 @@ pub use plan::PlanTask;
 pub(crate) use questions::SELECT_QUESTIONS;
 pub use questions::{ListQuestions, Question};
 pub use research::ResearchMode;
+pub(crate) use research::collect_text;
 pub use rules::InitProjectRules;
 pub use split::SplitTasks;
 pub use verify::VerifyTask;

@@ -193,7 +193,7 @@ impl Notes {
     }
 }
 
-fn collect_text(value: &Value, text: &mut String) {
+pub(crate) fn collect_text(value: &Value, text: &mut String) {
     match value {
         Value::String(words) => text.extend(["\n", words]),
         Value::Array(items) => items.iter().for_each(|item| collect_text(item, text)),
