@@ -1,10 +1,13 @@
 //! Taskyard's native host: the core's ports on tokio and embedded libSQL, and the command line.
 
+pub mod backup;
 pub mod client;
 pub mod commands;
 pub mod data_dir;
 pub mod embedded;
 pub mod exit;
+pub mod export;
+pub mod import;
 pub mod login;
 pub mod ports;
 pub mod serve;

@@ -1,7 +1,7 @@
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use taskyard::{commands, exit, login, serve, stdio, terminal, work};
+use taskyard::{backup, commands, exit, export, import, login, serve, stdio, terminal, work};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -29,6 +29,14 @@ enum Command {
     Logout,
     #[command(flatten)]
     Everyday(commands::Everyday),
+    /// Import tasks from Task Master, Beads, Backlog.md, Shrimp, TaskDriver, CSV or an export
+    Import(import::Options),
+    /// Export everything, or chosen tasks as JSON Lines or CSV
+    Export(export::Options),
+    /// Back up the embedded database, even while the server runs
+    Backup(backup::BackupOptions),
+    /// Replace the embedded database with a backup, while the server is stopped
+    Restore(backup::RestoreOptions),
     /// Call any tool with JSON arguments, and print its JSON answer
     Call(commands::call::Options),
     /// List the tools, or print one's input schema
@@ -56,6 +64,10 @@ async fn run(command: Command) -> anyhow::Result<()> {
         Command::Login(options) => login::run(options).await,
         Command::Logout => login::log_out().await,
         Command::Everyday(everyday) => everyday.run().await,
+        Command::Import(options) => import::run(options).await,
+        Command::Export(options) => export::run(options).await,
+        Command::Backup(options) => backup::backup(options).await,
+        Command::Restore(options) => backup::restore(options).await,
         Command::Call(options) => commands::call::run(options).await,
         Command::Tools { tool } => commands::call::describe(tool.as_deref()),
         Command::Completions { shell } => {

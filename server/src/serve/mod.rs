@@ -18,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use self::admin_key::AdminKey;
 pub use self::connections::serve;
 pub use self::options::Options;
+use crate::backup::Backups;
 use crate::data_dir::DataDir;
 use crate::ports;
 
@@ -34,11 +35,12 @@ pub async fn run(options: Options) -> Result<()> {
     let shutdown = shutdown_on_signal()?;
     let listener = TcpListener::bind(address).await.with_context(|| format!("Cannot listen on {address}"))?;
     let app = App::new(ports::open(&settings, &data_dir, &shutdown)?, settings);
+    let backups = Backups::start(options.backups, &data_dir, &app).await?;
     app.prepare().await?;
     let _note = data_dir.note_server_url(&welcome::local_url(listener.local_addr()?)?)?;
     welcome::print(&app, listener.local_addr()?, &data_dir, key).await?;
 
-    let chores = async { tokio::join!(maintain(&app), app.run_webhooks()) };
+    let chores = async { tokio::join!(maintain(&app), app.run_webhooks(), backups.keep_taking()) };
     tokio::join!(serve(listener, &app, &shutdown), shutdown.run_until_cancelled(chores));
     tracing::info!("stopped");
     Ok(())

@@ -23,6 +23,8 @@ pub struct Options {
     #[arg(long, env = "TASKYARD_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     pub log_format: super::logging::Format,
     #[command(flatten)]
+    pub backups: crate::backup::Schedule,
+    #[command(flatten)]
     pub settings: CoreFlags,
 }
 

@@ -35,7 +35,12 @@ struct NamedActor {
 }
 
 impl Destination {
-    pub async fn read(call: &Call, name: &str, records: &ProjectRecords, tasks: &[TaskRecord]) -> Result<Self> {
+    pub async fn read(
+        call: &Call,
+        name: &str,
+        records: &ProjectRecords,
+        tasks: &[TaskRecord],
+    ) -> Result<Self> {
         let names = tasks.iter().flat_map(|task| {
             let authors = task.comments.iter().filter_map(|comment| comment.author.as_ref());
             authors.chain(&task.assignee).chain(task.leases.iter().map(|lease| &lease.actor))
@@ -67,8 +72,11 @@ impl Destination {
             destination.add_type(call, task_type).map_err(|error| error.within("taskTypes"))?;
         }
         let topics: Vec<String> = topics.column()?;
-        let is_new = |notes: &&ResearchRecord| !topics.iter().any(|had| had.eq_ignore_ascii_case(&notes.topic));
-        destination.set_up.extend(records.research.iter().filter(is_new).flat_map(|notes| research(call, notes)));
+        let is_new =
+            |notes: &&ResearchRecord| !topics.iter().any(|had| had.eq_ignore_ascii_case(&notes.topic));
+        destination
+            .set_up
+            .extend(records.research.iter().filter(is_new).flat_map(|notes| research(call, notes)));
         destination.set_up = destination.set_up.into_iter().map(|step| step.bind(":name", name)).collect();
         Ok(destination)
     }

@@ -47,7 +47,8 @@ impl Operation for ExportProject {
         let id = call.project(self.project_id.as_deref()).await?.id;
         let select = Project::select(call, id);
         let [actors, task_types, research] = [ACTORS, TASK_TYPES, RESEARCH].map(|text| select.with_sql(text));
-        let [project, actors, task_types, research] = call.read([select, actors, task_types, research]).await?;
+        let [project, actors, task_types, research] =
+            call.read([select, actors, task_types, research]).await?;
         let project: Project = project.one()?;
         let project = ProjectRecord {
             id: Some(project.uuid),

@@ -69,9 +69,13 @@ struct Stored {
 }
 
 impl Operation for ImportTasks {
-    const SPEC: Spec =
-        Spec::new("import_tasks", Effect::Advance, Role::Admin, (Method::POST, "/projects/{projectId}/import"))
-            .server_wide();
+    const SPEC: Spec = Spec::new(
+        "import_tasks",
+        Effect::Advance,
+        Role::Admin,
+        (Method::POST, "/projects/{projectId}/import"),
+    )
+    .server_wide();
     type Output = Imported;
 
     async fn run(&self, call: &Call) -> Result<Imported> {
@@ -92,7 +96,8 @@ impl Operation for ImportTasks {
 
 impl ImportTasks {
     async fn plan<'a>(&self, call: &Call, destination: &'a Destination) -> Result<(Vec<Row<'a>>, Imported)> {
-        let keys: HashSet<_> = self.tasks.iter().flat_map(|task| task.parent.iter().chain([&task.key])).collect();
+        let keys: HashSet<_> =
+            self.tasks.iter().flat_map(|task| task.parent.iter().chain([&task.key])).collect();
         let identities: Vec<_> = self.tasks.iter().filter_map(|task| identity(destination, task)).collect();
         let [stored, originals] = call
             .read([
@@ -100,7 +105,8 @@ impl ImportTasks {
                 call.sql(ORIGINALS).bind_json(":fingerprints", &identities),
             ])
             .await?;
-        let stored: HashMap<_, _> = stored.all::<Stored>()?.into_iter().map(|task| (task.key.clone(), task)).collect();
+        let stored: HashMap<_, _> =
+            stored.all::<Stored>()?.into_iter().map(|task| (task.key.clone(), task)).collect();
         let originals = originals.column::<Json>()?.into_iter().map(|pair| serde_json::from_value(pair.0));
         let mut originals = originals.collect::<Result<HashSet<(TaskTypeId, i64)>, _>>()?;
 
@@ -113,7 +119,8 @@ impl ImportTasks {
                 report.retitled += usize::from(title.is_some_and(|title| title != stored.title));
                 continue;
             }
-            let Placed { mut record, task_type, mut notes } = destination.place(call, task).map_err(in_place)?;
+            let Placed { mut record, task_type, mut notes } =
+                destination.place(call, task).map_err(in_place)?;
             if identity(destination, task).is_some_and(|identity| !originals.insert(identity)) {
                 notes = vec!["Left out as duplicates, which their type does not allow.".to_owned()];
             } else {

@@ -19,8 +19,7 @@ pub(super) struct Row<'a> {
 /// The row id of the first new task, once they are in.
 const FIRST: &str = "((SELECT max(id) FROM tasks) - :count + 1)";
 
-const GUARD: &str =
-    "INSERT INTO stale SELECT 1 FROM json_each(:rows) j CROSS JOIN imported i ON i.project = :project AND i.key = j.value ->> 0";
+const GUARD: &str = "INSERT INTO stale SELECT 1 FROM json_each(:rows) j CROSS JOIN imported i ON i.project = :project AND i.key = j.value ->> 0";
 
 const REMEMBER: &str = "
     INSERT INTO imported
@@ -73,11 +72,16 @@ pub(super) fn statements(
         let title = record.title.as_deref().unwrap_or_default();
         search::task_text(title, record.instructions.as_deref(), record.variables.as_ref()).into()
     });
-    let topics = (0..).zip(&rows).flat_map(|(index, row)| row.record.research.iter().map(move |topic| json!([index, topic])));
+    let topics = (0..)
+        .zip(&rows)
+        .flat_map(|(index, row)| row.record.research.iter().map(move |topic| json!([index, topic])));
     let own = || records.iter().enumerate();
-    let has_outcome = |(_, record): &(usize, &Value)| values(tables::OUTCOME, record).any(|value| !value.is_null());
+    let has_outcome =
+        |(_, record): &(usize, &Value)| values(tables::OUTCOME, record).any(|value| !value.is_null());
     let each = |field: &'static str| {
-        own().flat_map(move |(index, record)| record[field].as_array().into_iter().flatten().map(move |item| (index, item)))
+        own().flat_map(move |(index, record)| {
+            record[field].as_array().into_iter().flatten().map(move |item| (index, item))
+        })
     };
 
     let steps = [
@@ -91,16 +95,29 @@ pub(super) fn statements(
         parts("comments", tables::COMMENT, each("comments"), ("", "")),
         parts("attachments", tables::ATTACHMENT, each("attachments"), ("", "")),
         parts("questions", tables::QUESTION, each("questions"), ("", "")),
-        parts("leases", tables::LEASE, each("leases"), ("project, secret,", ":project, lower(hex(randomblob(8))),")),
+        parts(
+            "leases",
+            tables::LEASE,
+            each("leases"),
+            ("project, secret,", ":project, lower(hex(randomblob(8))),"),
+        ),
         // No project has the id 0, so only callers with no limit see what such an event says.
-        parts("events", tables::EVENT, each("history"), ("project, tells_of,", ":project, iif(j.value ->> 1, 0, NULL),")),
+        parts(
+            "events",
+            tables::EVENT,
+            each("history"),
+            ("project, tells_of,", ":project, iif(j.value ->> 1, 0, NULL),"),
+        ),
     ];
-    let base = call.sql("").bind(":project", project.id).bind(":count", rows.len()).bind(":will_link", will_link);
+    let base =
+        call.sql("").bind(":project", project.id).bind(":count", rows.len()).bind(":will_link", will_link);
     let steps = steps.into_iter().filter(|(_, rows)| !rows.is_empty());
     let mut statements = vec![project.guard(call)];
     statements.extend(steps.map(|(text, rows)| base.with_sql(text).bind_json(":rows", &rows)));
     statements.extend(CATCH_UP.into_iter().chain([LOG]).map(|text| base.with_sql(text)));
-    statements.push(NewEvent::new(EventKind::ProjectImported).with("tasks", rows.len()).log(call, Some(project.id)));
+    statements.push(
+        NewEvent::new(EventKind::ProjectImported).with("tasks", rows.len()).log(call, Some(project.id)),
+    );
     Ok(statements)
 }
 
@@ -111,7 +128,8 @@ fn tasks(call: &Call, destination: &Destination, rows: &[Row], records: &[Value]
     let rows = (0..).zip(rows).zip(records).map(|((position, Row { record, task_type, .. }), fields)| {
         offset = offset.max(i64::from(record.number.unwrap_or(0)) - position);
         let task_type = task_type.map(|task_type| task_type.row_id);
-        let [tags, locks] = [&record.tags, &record.locks].map(|list| Some(list.clone()).filter(|list| !list.is_empty()));
+        let [tags, locks] =
+            [&record.tags, &record.locks].map(|list| Some(list.clone()).filter(|list| !list.is_empty()));
         let assignee = record.assignee.as_deref().and_then(|name| destination.actor(name));
         let derived = [
             json!(offset),

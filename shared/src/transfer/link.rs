@@ -87,7 +87,13 @@ impl Operation for LinkImportedTasks {
         let keys: Vec<_> = self.tasks.iter().map(|task| &task.key).collect();
         let links = self.tasks.iter().flat_map(|task| {
             task.links.iter().map(|link| {
-                json!([task.key, link.target, link.kind, link.created_by, link.created_at.map(Timestamp::millis)])
+                json!([
+                    task.key,
+                    link.target,
+                    link.kind,
+                    link.created_by,
+                    link.created_at.map(Timestamp::millis)
+                ])
             })
         });
         let adopters = call.sql(formatcp!("SELECT DISTINCT t.parent FROM {UNLINKED} WHERE i.adopted"));
@@ -101,7 +107,9 @@ impl Operation for LinkImportedTasks {
         statements.push(cycles::guard(call, &adopters.column::<TaskId>()?));
         statements.extend(release);
         match call.commit(statements).await {
-            Ok(results) => Ok(Linked { incomplete: results.into_iter().next().unwrap_or_default().column()? }),
+            Ok(results) => {
+                Ok(Linked { incomplete: results.into_iter().next().unwrap_or_default().column()? })
+            }
             Err(error) => Err(cycles::explain(call, error, Vec::new()).await),
         }
     }

@@ -81,7 +81,8 @@ impl Placed<'_> {
             }),
             (None, Some(state)) => {
                 let state = text::excerpt(state, 60);
-                self.notes.push(format!("The status {state:?} is not a column of the workflow, so put on hold."));
+                self.notes
+                    .push(format!("The status {state:?} is not a column of the workflow, so put on hold."));
                 None
             }
             (None, None) => Some(workflow.initial_state.as_str()),
@@ -104,7 +105,9 @@ impl Placed<'_> {
         }
         for lease in &mut self.record.leases {
             if is_unknown(&mut lease.actor) || lease.outcome.is_some() != lease.ended_at.is_some() {
-                return Err(Error::invalid("leases: each needs a known actor, and endedAt with its outcome."));
+                return Err(Error::invalid(
+                    "leases: each needs a known actor, and endedAt with its outcome.",
+                ));
             }
         }
         Ok(())
@@ -123,8 +126,9 @@ impl Placed<'_> {
         record.priority.get_or_insert(Priority::Medium);
         let of_type = self.task_type.and_then(|task_type| task_type.max_retries);
         record.max_retries = record.max_retries.or(of_type).or(project.config.default_max_retries);
-        record.template_version =
-            record.template_version.filter(|&had| self.task_type.is_some_and(|now| now.version >= had.into()));
+        record.template_version = record
+            .template_version
+            .filter(|&had| self.task_type.is_some_and(|now| now.version >= had.into()));
         if record.history.is_empty() {
             let of_type = self.task_type.and_then(|task_type| task_type.lease_duration_minutes);
             record.lease_minutes = record.lease_minutes.or(of_type);

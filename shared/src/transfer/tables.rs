@@ -55,8 +55,11 @@ pub(super) const TASK: &[Column] = &[
     ("deleted_at", "deletedAt", Time),
 ];
 
-pub(super) const TEXTS: &[Column] =
-    &[("instructions", "instructions", Plain), ("criteria", "criteria", List), ("variables", "variables", Json)];
+pub(super) const TEXTS: &[Column] = &[
+    ("instructions", "instructions", Plain),
+    ("criteria", "criteria", List),
+    ("variables", "variables", Json),
+];
 
 pub(super) const OUTCOME: &[Column] = &[
     ("result", "result", Json),

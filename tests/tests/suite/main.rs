@@ -7,4 +7,5 @@ mod hosts;
 mod mcp;
 mod planning;
 mod queue;
+mod transfer;
 mod web;

@@ -23,6 +23,7 @@ scenarios! {
     queue: "claims and completions with 100,000 tasks queued, beside the TypeScript SDK's echo server",
     finish: "finished tasks a second with 1,000 queued, beside Task Master",
     create: "tasks made a second",
+    import: "taskyard import of 100,000 CSV rows",
     size: "calls on 1,000,000 tasks, beside the same on 1,000",
     obstacles: "a claim behind 100,000 tasks that cannot be claimed",
     footprint: "start-up time and memory",
