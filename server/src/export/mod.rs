@@ -4,6 +4,7 @@ mod lossless;
 mod rows;
 mod sheet;
 
+use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -53,8 +54,11 @@ pub async fn run(options: Options) -> Result<()> {
     let Some(path) = &options.output else {
         return options.write(&client, &mut std::io::stdout()).await;
     };
-    // The file appears whole or not at all.
     let cannot_write = || format!("Cannot write {}", path.display());
+    if path.exists() && !path.is_file() {
+        return options.write(&client, &mut File::create(path).with_context(cannot_write)?).await;
+    }
+    // Unlike a pipe or a device, a file can appear whole or not at all.
     let mut draft =
         NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(cannot_write)?;
     options.write(&client, &mut draft).await?;

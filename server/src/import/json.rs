@@ -16,14 +16,16 @@ pub type Rest = Map<String, Value>;
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "a number or a string")]
 pub enum Id {
-    Number(serde_json::Number),
+    Whole(i64),
+    Real(f64),
     Text(String),
 }
 
 impl fmt::Display for Id {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Number(number) => number.fmt(formatter),
+            Self::Whole(number) => number.fmt(formatter),
+            Self::Real(number) => number.fmt(formatter),
             Self::Text(text) => text.trim().fmt(formatter),
         }
     }

@@ -24,10 +24,8 @@ pub fn read_text(path: &Path) -> Result<String> {
     ensure!(fs::metadata(path)?.len() <= MAX_FILE_BYTES, "A file may hold at most 2 GiB. Split it.");
     let bytes = fs::read(path)?;
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-    ensure!(
-        !malformed && !text.contains('\0'),
-        "It is not UTF-8 text. Save it as UTF-8 (in Excel, \"CSV UTF-8\")."
-    );
+    ensure!(!malformed, "It is not UTF-8 text. Save it as UTF-8 (in Excel, \"CSV UTF-8\").");
+    ensure!(!text.contains('\0'), "It holds a NUL character. Save it as UTF-8 text.");
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 

@@ -44,7 +44,11 @@ pub fn read(mut document: Value) -> Result<Source> {
         read_tag(&mut source, None, document["tasks"].take())?;
         return Ok(source);
     }
-    for (tag, list) in document.as_object_mut().context("It must be a JSON object.")? {
+    let mut tags: Vec<_> =
+        document.as_object_mut().context("It must be a JSON object.")?.iter_mut().collect();
+    // The order of an object's keys means nothing, and the order of tasks does.
+    tags.sort_by_key(|(tag, _)| (*tag != DEFAULT_TAG, *tag));
+    for (tag, list) in tags {
         let tasks = list.get_mut("tasks").with_context(|| format!("The tag {tag:?} has no tasks."))?;
         read_tag(&mut source, Some(tag), tasks.take()).with_context(|| tag.clone())?;
     }

@@ -51,9 +51,8 @@ impl DateOrder {
 }
 
 pub fn parse(text: &str, order: Option<DateOrder>) -> Result<Timestamp> {
-    if let Some(time) =
-        text.parse().ok().or_else(|| zoned(text)).or_else(|| first_fitting(text, &UNAMBIGUOUS))
-    {
+    let plain = text.parse().ok().or_else(|| zoned(text)).or_else(|| serial(text));
+    if let Some(time) = plain.or_else(|| first_fitting(text, &UNAMBIGUOUS)) {
         return Ok(time);
     }
     let [day_first, month_first] = [DateOrder::Dmy, DateOrder::Mdy].map(|order| order.read(text));
@@ -74,6 +73,13 @@ fn zoned(text: &str) -> Option<Timestamp> {
     let time = formats.iter().find_map(|format| Some(DateTime::parse_and_remainder(text, format).ok()?.0));
     let time = time.or_else(|| DateTime::parse_from_rfc2822(text).ok()).or_else(|| text.parse().ok())?;
     Some(Timestamp::from_millis(time.timestamp_millis()))
+}
+
+/// A spreadsheet's count of days, which a date becomes when its cell loses its format. Only 1982 to 2118.
+fn serial(text: &str) -> Option<Timestamp> {
+    const UNIX_EPOCH: f64 = 25_569.0;
+    let days: f64 = text.replace(',', ".").parse().ok().filter(|days| (30_000.0..80_000.0).contains(days))?;
+    Some(Timestamp::from_millis(((days - UNIX_EPOCH) * 86_400.0).round() as i64 * 1000))
 }
 
 fn first_fitting(text: &str, formats: &[&str]) -> Option<Timestamp> {

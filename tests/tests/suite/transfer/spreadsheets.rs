@@ -1,0 +1,99 @@
+//! CSV as people really save it.
+
+use taskyard_tests::*;
+
+use super::{import_text, noted, outline, tasks};
+
+const CLEAN: &str = "Title,Description,Priority,Due date\n\
+                     Pour the base,\"Level it.\nThen wait.\",High,2027-02-03\n\
+                     Café wall,Paint it,Low,2027-03-25\n";
+
+async fn content(text: &str, flags: &[&str]) -> Vec<[Value; 4]> {
+    let project = Project::new().await;
+    import_text(&project, text, flags).await.unwrap();
+    let fields =
+        |task: &Value| ["title", "instructions", "priority", "dueAt"].map(|field| task[field].clone());
+    tasks(&project).await.iter().map(fields).collect()
+}
+
+fn with_dates(first: &str, second: &str) -> String {
+    CLEAN.replace("2027-02-03", first).replace("2027-03-25", second)
+}
+
+#[tokio::test]
+async fn ordinary_variants_give_the_same_tasks() {
+    let expected = [
+        ["Pour the base", "Level it.\nThen wait.", "high", "2027-02-03T00:00:00Z"],
+        ["Café wall", "Paint it", "low", "2027-03-25T00:00:00Z"],
+    ];
+    for variant in [
+        CLEAN.to_owned(),
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        format!("sep=;\n{}", CLEAN.replace(',', ";")),
+        CLEAN.replace(',', "\t"),
+        format!("Tasks, as of May\nName\n,,,\n{CLEAN},,,\n\n"),
+        CLEAN.replace("Title,Description,Priority,Due date", " TITLE ,description,PRIORITY,due_date"),
+        with_dates("03/02/2027", "25/03/2027"),
+        with_dates("2/3/27", "3/25/27"),
+        with_dates("3.2.2027", "25.03.27"),
+        with_dates("\"February 3, 2027\"", "25-Mar-27"),
+        with_dates("46421", "46471"),
+    ] {
+        assert_eq!(content(&variant, &[]).await, expected, "{variant}");
+    }
+    assert_eq!(content(&with_dates("03/02/2027", "2027-03-25"), &["--date-order", "dmy"]).await, expected);
+}
+
+#[tokio::test]
+async fn an_ambiguous_or_broken_file_is_refused_with_its_cause() {
+    let project = Project::new().await;
+    for (text, cause) in [
+        (
+            with_dates("03/02/2027", "04/03/2027").into_bytes(),
+            "line 2: \"03/02/2027\" could have its day or its month first",
+        ),
+        (
+            with_dates("13/02/2027", "03/25/2027").into(),
+            "line 4: \"03/25/2027\" has its day and month in another order",
+        ),
+        (with_dates("soon", "").into(), "line 2: \"soon\" is not a date"),
+        (CLEAN.replace("Low", "1").into(), "line 4: the priority 1 is high in some tools"),
+        (CLEAN.replace("Paint it", "\"Paint it").into(), "line 4: a quote opens and never closes"),
+        (CLEAN.replace("Paint it", "Sand it, paint it").into(), "line 4: it has more cells than the header"),
+        (b"Title\nCaf\xe9 wall\n".to_vec(), "not UTF-8"),
+        (b"Colour,Size\nred,4\n".to_vec(), "No header has a column named title"),
+    ] {
+        let complaint = import_text(&project, text, &[]).await.unwrap_err();
+        assert!(complaint.contains(cause), "{complaint}");
+    }
+    assert!(tasks(&project).await.is_empty());
+}
+
+#[tokio::test]
+async fn numbered_priorities_count_down_from_the_one_given() {
+    let project = Project::new().await;
+    import_text(&project, "Task,Priority,Blocked by\nMix,1,\nPour,3,mix\n", &["--highest-priority", "1"])
+        .await
+        .unwrap();
+    assert_eq!(outline(&project).await, ["1 Mix: queued critical", "2 Pour: blocked medium, after 1"]);
+}
+
+#[tokio::test]
+async fn each_row_fills_a_template() {
+    let project = Project::new().await;
+    let template = "Check that {{page_url}} answers {{status}}.";
+    project
+        .ok(
+            "create_task_type",
+            json!({ "name": "check", "template": template, "duplicateHandling": "ignore" }),
+        )
+        .await;
+    let complaint = import_text(&project, "Page URL\n/a\n", &["--type", "check"]).await.unwrap_err();
+    assert!(complaint.contains("needs columns named [\"status\"]"), "{complaint}");
+
+    let rows = "Page URL;Status;Priority\n/a;200;high\n/b;404;\n/a;200;low\n";
+    let report = import_text(&project, rows, &["--type", "check"]).await.unwrap();
+    assert_eq!(outline(&project).await, ["1 check: /a, 200: queued high", "2 check: /b, 404: queued medium"]);
+    assert_eq!(tasks(&project).await[1]["instructions"], "Check that /b answers 404.");
+    assert_eq!(noted(&report, "duplicates").as_array().unwrap().len(), 1);
+}
