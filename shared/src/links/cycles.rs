@@ -16,19 +16,22 @@ pub(crate) struct Vertex {
     pub targets: Vec<i64>,
 }
 
-/// Every point that the ends of the tasks in `:roots` wait for.
+/// Every point that the ends of the tasks in `:roots` wait for. Where any new cycle must pass `:through` a task
+/// that nothing waits for, there is none to find, so adding to the end of a long chain costs nothing.
 const REACH: &str = "
     WITH RECURSIVE reach (root, id, is_end, moved) AS (
       SELECT value, value, 1, 0 FROM json_each(:roots)
+      WHERE :through IS NULL OR EXISTS (SELECT 1 FROM links WHERE target = :through)
+         OR EXISTS (SELECT 1 FROM ancestry WHERE task = :through OR ancestor = :through)
       UNION SELECT r.root, r.id, 0, 1 FROM reach r WHERE r.is_end
       UNION SELECT r.root, t.id, 1, 1 FROM reach r CROSS JOIN tasks t ON t.parent = r.id WHERE r.is_end
       UNION SELECT r.root, t.parent, 0, 1 FROM reach r CROSS JOIN tasks t ON t.id = r.id WHERE NOT r.is_end AND t.parent IS NOT NULL
       UNION SELECT r.root, l.target, 1, 1 FROM reach r CROSS JOIN links l ON l.task = r.id AND l.kind = 'depends_on' WHERE NOT r.is_end)";
 
 /// Aborts its batch if the end of one of `roots` now waits for itself. Being inside the write, it holds against racing writers.
-pub(crate) fn guard(call: &Call, roots: &[TaskId]) -> Statement {
+pub(crate) fn guard(call: &Call, roots: &[TaskId], through: Option<TaskId>) -> Statement {
     call.sql(formatcp!("INSERT INTO cycles SELECT 1 FROM ({REACH} SELECT 1 FROM reach WHERE id = root AND is_end AND moved LIMIT 1)"))
-        .bind_json(":roots", roots)
+        .bind_json(":roots", roots).bind(":through", through)
 }
 
 /// Adds the cycle's path to an error from [`guard`]. `added` is what the refused batch would have added.
@@ -45,8 +48,10 @@ pub(crate) async fn explain(call: &Call, error: Error, added: Vec<Vertex>) -> Er
          FROM tasks o WHERE o.id IN (SELECT id FROM reach)"
     ));
     let roots: std::collections::BTreeSet<_> = touched.collect();
-    let stored =
-        call.read([around.bind_json(":roots", &roots)]).await.and_then(|[rows]| rows.all::<Vertex>());
+    let stored = call
+        .read([around.bind_json(":roots", &roots).bind(":through", None::<TaskId>)])
+        .await
+        .and_then(|[rows]| rows.all::<Vertex>());
     let found = stored.and_then(|stored| refuse_any(&[stored, added].concat()));
     found.err().unwrap_or_else(|| Code::DependencyConflict.because("That would make a task wait for itself."))
 }

@@ -92,7 +92,7 @@ pub(crate) fn link(
              WHERE outcome IS NULL AND purpose = 'work' AND task IN {FAMILY}
                AND EXISTS (SELECT 1 FROM links WHERE task = :task AND unmet AND target IN (SELECT value FROM json_each(:targets)))"
         ));
-        statements.extend([cycles::guard(call, &ids), gate(call, task), release]);
+        statements.extend([cycles::guard(call, &ids, Some(task.id)), gate(call, task), release]);
     }
     Ok((statements, vec![added]))
 }

@@ -50,8 +50,9 @@ const WANTED: &str = "
     (w.want_batch IS NULL OR t.batch = w.want_batch)
     AND (w.want_type IS NULL OR EXISTS (SELECT 1 FROM task_types y WHERE y.id = t.task_type
                                         AND (y.name = w.want_type OR y.uuid = lower(w.want_type))))
-    AND (w.want_tags IS NULL OR NOT EXISTS (SELECT 1 FROM json_each(w.want_tags) wanted WHERE NOT EXISTS (
-           SELECT 1 FROM task_tags WHERE tag = wanted.value AND task = t.id)))";
+    AND (w.want_tags IS NULL OR t.tags IS NOT NULL AND NOT EXISTS (
+           SELECT 1 FROM json_each(w.want_tags) wanted
+           WHERE NOT EXISTS (SELECT 1 FROM task_tags WHERE tag = wanted.value AND task = t.id)))";
 
 /// The lanes `n` that `w` may take from, locks aside, each with its head `t`.
 pub(super) const LANES: &str = formatcp!(
@@ -60,8 +61,10 @@ pub(super) const LANES: &str = formatcp!(
        AND (t.assignee IS NULL OR t.assignee = :actor) AND {WANTED}"
 );
 
-pub(super) const UNLOCKED: &str =
-    "(t.locks IS NULL OR NOT EXISTS (SELECT 1 FROM lock_conflicts WHERE task = t.id))";
+pub(super) const ANY_LOCKS: &str = "EXISTS (SELECT 1 FROM held_locks WHERE project = w.project)";
+pub(super) const UNLOCKED: &str = formatcp!(
+    "(t.locks IS NULL OR NOT {ANY_LOCKS} OR NOT EXISTS (SELECT 1 FROM lock_conflicts WHERE task = t.id))"
+);
 
 pub(super) const WANTS_REVIEW: &str = "
     (w.want_state IS NOT NULL AND EXISTS (SELECT 1 FROM states WHERE project = w.project AND kind = 'review'

@@ -1,6 +1,6 @@
 //! Why a claim gets nothing, so that an agent knows whether to wait or to stop.
 
-use super::claim::{LANES, REVIEWS, UNLOCKED, WANTS_REVIEW};
+use super::claim::{ANY_LOCKS, LANES, UNLOCKED, WANTS_REVIEW};
 use crate::catalog::prelude::*;
 use crate::limits::COUNTED_ROWS;
 use crate::projects::Counts;
@@ -17,9 +17,8 @@ pub(super) const NEXT_DUE: &str = "
 pub(super) const IDLE: &str = formatcp!(
     "SELECT (SELECT json_group_object(status, n) FROM (
                SELECT status, sum(n) AS n FROM task_counts WHERE project = w.project GROUP BY status)) AS counts,
-       iif({WANTS_REVIEW}, (SELECT count(*) FROM (SELECT 1 FROM {REVIEWS} LIMIT {COUNTED_ROWS})),
-           (SELECT coalesce(sum(n), 0) FROM (SELECT n.n FROM {LANES} AND {UNLOCKED} LIMIT {COUNTED_ROWS}))) AS available,
-       (SELECT coalesce(sum(n), 0) FROM (SELECT n.n FROM {LANES} AND NOT {UNLOCKED} LIMIT {COUNTED_ROWS})) AS locked_out,
+       iif({ANY_LOCKS} AND NOT {WANTS_REVIEW},
+           (SELECT coalesce(sum(n), 0) FROM (SELECT n.n FROM {LANES} AND NOT {UNLOCKED} LIMIT {COUNTED_ROWS})), 0) AS locked_out,
        (SELECT closed FROM projects WHERE id = w.project) AS closed,
        NOT {WANTS_REVIEW} AND EXISTS (SELECT 1 FROM full_projects WHERE project = w.project) AS is_full,
        (SELECT min(not_before) FROM tasks INDEXED BY tasks_delayed WHERE project = w.project AND delayed) AS next_task_at,
@@ -33,7 +32,6 @@ pub(super) const IDLE: &str = formatcp!(
 #[derive(Deserialize)]
 pub(super) struct Idle {
     counts: Counts,
-    available: u64,
     locked_out: u64,
     closed: bool,
     is_full: bool,
@@ -62,9 +60,9 @@ pub struct IdleReason {
 }
 
 impl Idle {
-    /// How many tasks a claim could choose from now.
-    pub fn available(&self) -> u64 {
-        if self.closed || self.is_full { 0 } else { self.available }
+    /// Whether the project lets anything be claimed.
+    pub fn has_room(&self) -> bool {
+        !(self.closed || self.is_full)
     }
 
     /// Refuses a filter that names nothing, which would otherwise look like an empty queue for ever.
@@ -97,8 +95,7 @@ impl Idle {
 
     pub fn error(&self) -> Error {
         let reason = self.reason();
-        let queued =
-            if self.is_full || self.closed { "queued" } else { "queued for others or outside your filters" };
+        let queued = if self.has_room() { "queued for others or outside your filters" } else { "queued" };
         let counts = [
             (reason.running, "running"),
             (reason.blocked, "blocked"),

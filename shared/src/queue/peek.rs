@@ -1,7 +1,8 @@
-use super::claim::Want;
+use super::claim::{LANES, REVIEWS, UNLOCKED, WANTS_REVIEW, Want};
 use super::idle::{IDLE, Idle};
 use super::recover;
 use crate::catalog::prelude::*;
+use crate::limits::COUNTED_ROWS;
 
 /// Count the tasks that could be claimed now, without claiming one.
 #[derive(Deserialize, JsonSchema)]
@@ -10,10 +11,15 @@ pub struct PeekNextTask {
     want: Want,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 pub struct Available {
     available: u64,
 }
+
+const AVAILABLE: &str = formatcp!(
+    "iif({WANTS_REVIEW}, (SELECT count(*) FROM (SELECT 1 FROM {REVIEWS} LIMIT {COUNTED_ROWS})),
+         (SELECT coalesce(sum(n), 0) FROM (SELECT n.n FROM {LANES} AND {UNLOCKED} LIMIT {COUNTED_ROWS}))) AS available"
+);
 
 impl Operation for PeekNextTask {
     const SPEC: Spec = Spec::new(
@@ -27,16 +33,17 @@ impl Operation for PeekNextTask {
 
     async fn run(&self, call: &Call) -> Result<Available> {
         let project = call.project(self.want.project_id.as_deref()).await?.id;
-        let look = self.want.bind(call, project, None).with_sql(formatcp!("{IDLE} FROM {} w", Want::ROW));
-        let mut queue: Idle = call.read([look.clone()]).await?[0].one()?;
-        if queue.next_due.is_some_and(|due| due <= call.now()) {
+        let look = self
+            .want
+            .bind(call, project, None)
+            .with_sql(formatcp!("{IDLE}, {AVAILABLE} FROM {} w", Want::ROW));
+        let [mut row] = call.read([look.clone()]).await?;
+        if row.one::<Idle>()?.next_due.is_some_and(|due| due <= call.now()) {
             let [expire, promote] = recover::project(call, project);
-            queue = call.write([expire, promote, look]).await?[2].one()?;
+            [_, _, row] = call.write([expire, promote, look]).await?;
         }
+        let (queue, found): (Idle, Available) = (row.one()?, row.one()?);
         queue.check_filters()?;
-        match queue.available() {
-            0 => Err(queue.error()),
-            available => Ok(Available { available }),
-        }
+        if found.available > 0 && queue.has_room() { Ok(found) } else { Err(queue.error()) }
     }
 }

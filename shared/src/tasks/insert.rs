@@ -124,7 +124,7 @@ impl Creation<'_> {
         statements.extend(self.inserts(call, has_links));
         let roots: Vec<_> = parents.into_keys().collect();
         if !roots.is_empty() {
-            statements.extend(has_links.then(|| cycles::guard(call, &roots)));
+            statements.extend(has_links.then(|| cycles::guard(call, &roots, None)));
             let settle = "INSERT INTO settle SELECT (SELECT max(id) FROM tasks WHERE parent = value AND status <> 'deleted'), :now FROM json_each(:parents)";
             statements.push(call.sql(settle).bind_json(":parents", &roots));
         }

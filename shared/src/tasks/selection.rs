@@ -35,9 +35,17 @@ pub(super) struct Selection {
 const TYPE: &str =
     "(SELECT id FROM task_types WHERE uuid = lower(:type) OR (project = :project AND name = :type))";
 
-/// A person with their agents, or an agent with its owner and their other agents.
-const MY_ACTORS: &str = "(SELECT id FROM actors WHERE coalesce(:owner, :actor) IN (id, owner))";
-const NAMED_ACTOR: &str = "(SELECT id FROM actors WHERE name = :assigned_to)";
+/// The actor that `assignedTo` names. `@me` is a person with their agents, or an agent with its owner's others.
+const ACTORS: &str = formatcp!(
+    "(SELECT id FROM actors WHERE iif(:assigned_to = '{ME}', coalesce(:owner, :actor) IN (id, owner), name = :assigned_to))"
+);
+
+/// Tasks that those actors are assigned or hold. A name that is no actor's is an agent's, working or finished.
+const ASSIGNED: &str = formatcp!(
+    "t.id IN (SELECT id FROM tasks INDEXED BY tasks_by_assignee WHERE assignee IN {ACTORS}
+              UNION ALL SELECT task FROM leases WHERE outcome IS NULL AND (+actor IN {ACTORS} OR agent = :assigned_to)
+              UNION ALL SELECT id FROM tasks WHERE NOT EXISTS {ACTORS} AND agent = :assigned_to)"
+);
 
 impl Selection {
     pub fn new(call: &Call, filter: &Filter, project: Option<&ProjectHandle>) -> Self {
@@ -67,7 +75,6 @@ impl Selection {
             params = parent.bind(call, project_name, params);
         }
 
-        let is_me = filter.assigned_to.as_deref() == Some(ME);
         let conditions = [
             (keys.is_some(), formatcp!("t.id IN (SELECT t.id FROM {NAMED_TASKS})")),
             (filter.parent_id.is_some(), formatcp!("t.parent = {TASK}")),
@@ -80,13 +87,9 @@ impl Selection {
                 !tags.is_empty(),
                 "NOT EXISTS (SELECT 1 FROM json_each(:tags) wanted WHERE NOT EXISTS (SELECT 1 FROM task_tags WHERE tag = wanted.value AND task = t.id))",
             ),
-            (is_me, formatcp!("(t.assignee IN {MY_ACTORS} OR t.worker IN {MY_ACTORS})")),
-            (
-                !is_me && filter.assigned_to.is_some(),
-                formatcp!("(t.agent = :assigned_to OR {NAMED_ACTOR} IN (t.assignee, t.worker))"),
-            ),
+            (filter.assigned_to.is_some(), ASSIGNED),
             (filter.priority.is_some(), "+t.priority = :priority"),
-            (filter.due_before.is_some(), "t.due_at < :due_before"),
+            (filter.due_before.is_some(), "t.id IN (SELECT id FROM tasks WHERE due_at < :due_before)"),
             (filter.include_subtasks == Some(false), "+t.parent IS NULL"),
         ];
         let conditions = conditions
@@ -99,7 +102,11 @@ impl Selection {
                 filter.query.is_some(),
                 Some(("task_search(:query) s CROSS JOIN tasks t ON t.id = s.rowid", "s.rowid")),
             ),
-            (keys.is_some(), Some(("tasks t NOT INDEXED", "t.id"))),
+            // Each of these is a condition of the form `t.id IN (…)`.
+            (
+                keys.is_some() || filter.assigned_to.is_some() || filter.due_before.is_some(),
+                Some(("tasks t NOT INDEXED", "t.id")),
+            ),
             (filter.parent_id.is_some(), Some(("tasks t INDEXED BY tasks_by_parent", "t.id"))),
             (status.is_rare(), None),
             (filter.batch_id.is_some(), Some(("tasks t INDEXED BY tasks_by_batch", "t.id"))),
@@ -169,7 +176,7 @@ impl Selection {
         let conditions = &self.conditions;
         let source = self.source.or(self.spans_server.then_some(("tasks t NOT INDEXED", "t.id")));
         if let Some((source, id)) = source {
-            let ((beyond, order_by), place) = (ordered(id), self.place.replace('@', "+t"));
+            let ((beyond, order_by), place) = (ordered(id), self.place_of_task());
             return format!(
                 "SELECT t.id, {key} AS key FROM {source} WHERE {place} {conditions} AND {beyond}
                  ORDER BY {order_by} LIMIT :limit OFFSET :offset"
@@ -195,6 +202,12 @@ impl Selection {
              ORDER BY {order_by} LIMIT :limit OFFSET :offset",
             self.place.replace('@', "c")
         )
+    }
+
+    /// The counts are asked first, so that an empty column costs nothing however many tasks the source yields.
+    fn place_of_task(&self) -> String {
+        let [on_counts, on_task] = ["c", "+t"].map(|table| self.place.replace('@', table));
+        format!("EXISTS (SELECT 1 FROM task_counts c WHERE c.n > 0 AND {on_counts}) AND {on_task}")
     }
 
     /// A query built on [`Self::ids`], from the start of the list unless more is bound.
@@ -223,7 +236,7 @@ impl Selection {
                 "task_counts c CROSS JOIN tasks t INDEXED BY tasks_by_status
                  ON t.project = c.project AND t.status = c.status AND t.state = c.state WHERE {on_counts}"
             )),
-            Some((source, _)) => counted(format!("{source} WHERE {}", self.place.replace('@', "+t"))),
+            Some((source, _)) => counted(format!("{source} WHERE {}", self.place_of_task())),
         };
         self.params.with_sql(format!(
             "SELECT {total}, iif(:project IS NULL OR {TYPE} IS NOT NULL, NULL, :type) AS unknown_type,

@@ -30,8 +30,7 @@ pub struct WorkflowSet {
 }
 
 /// The tasks in `:unsettled` states, whose new column is of another kind or does not exist.
-const UNSETTLED: &str =
-    "project = :project AND status <> 'deleted' AND state IN (SELECT value FROM json_each(:unsettled))";
+const UNSETTLED: &str = ":unsettled <> '[]' AND project = :project AND status <> 'deleted' AND state IN (SELECT value FROM json_each(:unsettled))";
 
 const AWAITING_REVIEW: &str = formatcp!(
     "SELECT {REF} FROM tasks t WHERE NOT :has_review AND t.project = :project AND t.review <> 'none'
@@ -40,7 +39,8 @@ const AWAITING_REVIEW: &str = formatcp!(
 
 const RENAME: [&str; 2] = [
     "UPDATE tasks SET state = renamed.value, version = version + 1, updated_at = :now FROM json_each(:renames) renamed
-     WHERE tasks.project = :project AND tasks.state = renamed.key AND tasks.id NOT IN (SELECT value FROM json_each(:moved))",
+     WHERE :renames <> '{}' AND tasks.project = :project AND tasks.state = renamed.key
+       AND tasks.id NOT IN (SELECT value FROM json_each(:moved))",
     "UPDATE leases SET work_state = (SELECT state FROM tasks WHERE id = task),
        from_state = coalesce((SELECT value FROM json_each(:origins) WHERE key = from_state), :home)
      WHERE project = :project AND outcome IS NULL",
