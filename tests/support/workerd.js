@@ -40,4 +40,4 @@ function scheduleCron() {
     fetch(new URL("/cdn-cgi/local/scheduled", url)).catch(console.error);
   }, MINUTE - (Date.now() % MINUTE));
 }
-scheduleCron();
+if (process.env.TASKYARD_TEST_CRON !== "off") scheduleCron();

@@ -11,5 +11,6 @@ mod migrations;
 mod monitoring;
 mod native;
 mod query_plans;
+mod raw;
 mod waiting;
 mod worker;

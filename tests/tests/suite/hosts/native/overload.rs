@@ -4,13 +4,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::start;
-
-fn head(length: usize) -> String {
-    format!(
-        "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {ADMIN_KEY}\r\n\
-         Content-Type: application/json\r\nContent-Length: {length}\r\n\r\n"
-    )
-}
+use crate::hosts::raw::mcp_head;
 
 /// Sends `bytes` and no more, and gives all that comes back before the server hangs up.
 async fn stall(server: &Server, bytes: &[u8]) -> String {
@@ -26,7 +20,7 @@ async fn stall(server: &Server, bytes: &[u8]) -> String {
 async fn too_many_large_requests_are_told_to_retry_while_small_ones_are_served() {
     let server = start(&[]);
     let size = taskyard_core::limits::BODY_BYTES;
-    let unfinished = head(size) + &" ".repeat(size - 1);
+    let unfinished = mcp_head(size, "") + &" ".repeat(size - 1);
     let (refusal, _, others) =
         select_all((0..12).map(|_| Box::pin(stall(&server, unfinished.as_bytes())))).await;
     assert!(refusal.starts_with("HTTP/1.1 503") && refusal.contains("retry-after: 1"), "{refusal}");
@@ -40,7 +34,7 @@ async fn too_many_large_requests_are_told_to_retry_while_small_ones_are_served()
 #[tokio::test]
 async fn a_sender_that_stalls_is_cut_off() {
     let server = start(&[]);
-    let (in_headers, in_body) = ("POST /mcp HTTP/1.1\r\nHost: loc", head(100) + "{");
+    let (in_headers, in_body) = ("POST /mcp HTTP/1.1\r\nHost: loc", mcp_head(100, "") + "{");
     let replies = join_all(["", in_headers, &in_body].map(|sent| stall(&server, sent.as_bytes()))).await;
     assert_eq!(replies[..2], ["", ""]);
     assert!(replies[2].starts_with("HTTP/1.1 4"), "{}", replies[2]);

@@ -3,19 +3,15 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use super::start;
+use crate::hosts::raw::{mcp_head, tool_call};
 use crate::hosts::waiting::Observed;
 
 #[tokio::test]
 async fn a_call_in_progress_is_answered_and_the_database_is_closed() {
     let mut server = start(&[]);
-    let call = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call",
-                       "params": { "name": "create_project", "arguments": { "name": "last" } } });
-    let (call, mut stream) = (call.to_string(), TcpStream::connect(server.address()).await.unwrap());
-    let head = format!(
-        "POST /mcp HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {ADMIN_KEY}\r\n\
-         Content-Type: application/json\r\nContent-Length: {}\r\nExpect: 100-continue\r\n\r\n",
-        call.len()
-    );
+    let call = tool_call("create_project", json!({ "name": "last" }));
+    let mut stream = TcpStream::connect(server.address()).await.unwrap();
+    let head = mcp_head(call.len(), "Expect: 100-continue\r\n");
     stream.write_all(head.as_bytes()).await.unwrap();
     stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).await.unwrap();
 
