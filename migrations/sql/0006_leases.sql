@@ -114,7 +114,8 @@ BEGIN
               WHEN new.outcome = 'released' THEN 'task_released'
               ELSE 'question_asked' END,
          iif(new.outcome = 'expired', NULL, new.actor), new.agent, project, id, new.id, state, status,
-         json_patch(json_object('from', new.work_state), json_object('note', new.note))
+         json_patch(json_object('from', new.work_state), json_object(
+           'note', new.note, 'attempts', attempts, 'notBefore', iif(delayed, not_before, NULL), 'hold', hold))
   FROM tasks WHERE id = new.task;
 
   INSERT INTO settle VALUES (new.task, new.ended_at);

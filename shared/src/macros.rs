@@ -52,7 +52,8 @@ macro_rules! word_enum {
             }
 
             fn json_schema(_: &mut schemars::SchemaGenerator) -> schemars::Schema {
-                schemars::json_schema!({ "type": "string", "enum": Self::ALL })
+                let aliases: &[&str] = &[$($($alias,)*)+];
+                schemars::json_schema!({ "type": "string", "enum": Self::ALL, "x-spellings": aliases })
             }
         }
 

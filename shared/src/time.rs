@@ -11,6 +11,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::db::Value;
+use crate::text;
 
 /// Milliseconds since the Unix epoch in the database, RFC 3339 everywhere else.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -78,7 +79,10 @@ impl FromStr for Timestamp {
             // Years past four digits have no RFC 3339 form, and short ones are typing mistakes.
             .filter(|time| (0..253_402_300_800_000).contains(&time.0))
             .ok_or_else(|| {
-                format!("{text:?} is not a time; write it like 2027-01-31 or 2027-01-31T09:00:00Z")
+                format!(
+                    "{:?} is not a time; write it like 2027-01-31 or 2027-01-31T09:00:00Z",
+                    text::excerpt(text, 60)
+                )
             })
     }
 }

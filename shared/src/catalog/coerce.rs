@@ -2,8 +2,9 @@
 
 use serde_json::{Map, Value};
 
-use super::schema::{ALIASES, SHORTHAND, SPREAD, VERBATIM};
-use crate::{Code, Error, Result, limits, text};
+use super::schema::{ALIASES, SHORTHAND, SPELLINGS, SPREAD, VERBATIM};
+use crate::macros::not_one_of;
+use crate::{Code, Error, Result, Timestamp, limits, text};
 
 /// A URL's query as arguments. A name that is repeated makes a list.
 pub(crate) fn query_arguments(query: &str) -> Map<String, Value> {
@@ -146,6 +147,18 @@ fn string(schema: &Value, text: &str) -> Result<()> {
     // SQLite's text functions stop at one, which would silently cut the rest off.
     if text.contains('\0') {
         return Err(Error::invalid("text may not hold a NUL character."));
+    }
+    // Serde checks both again, but inside a flattened struct it cannot say which argument was wrong.
+    if schema.get("format").is_some_and(|format| format == "date-time") {
+        text.parse::<Timestamp>().map_err(|cause| Error::invalid(format!("{cause}.")))?;
+    }
+    let words = |keyword| {
+        schema.get(keyword).and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str)
+    };
+    if schema.get(SPELLINGS).is_some()
+        && !words("enum").chain(words(SPELLINGS)).any(|word| word.eq_ignore_ascii_case(text.trim()))
+    {
+        return Err(Error::invalid(format!("{}.", not_one_of(text, &words("enum").collect::<Vec<_>>()))));
     }
     range(schema, Some(text.chars().count() as f64), ["minLength", "maxLength"], " characters")
 }

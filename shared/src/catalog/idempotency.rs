@@ -75,7 +75,8 @@ impl Call {
                 let forget = sql("DELETE FROM requests
                                   WHERE actor = :actor AND request_id = :request_id AND created_at <= :cutoff");
                 let record = answer.with_sql(format!(
-                    "INSERT INTO requests VALUES (:actor, :request_id, :digest, :now, ({})) RETURNING answer",
+                    // Patching drops the nulls, as serialising the first answer does.
+                    "INSERT INTO requests VALUES (:actor, :request_id, :digest, :now, json_patch('{{}}', ({}))) RETURNING answer",
                     answer.sql
                 ));
                 statements.extend([forget, record].map(|statement| request.bind(self, statement)));

@@ -90,8 +90,7 @@ impl Page {
     ) -> Option<String> {
         let mut keep = self.limit() as usize;
         if self.limit.is_none() {
-            // The rest is room for the reply's other keys and for notifications.
-            let mut room = limits::REPLY_CHARS - 4000;
+            let mut room = limits::REPLY_ROOM;
             let fitting = rows.iter().take_while(|row| {
                 let size = serde_json::to_string(row).map_or(0, |json| json.chars().count() + 1);
                 room.checked_sub(size).map(|left| room = left).is_some()

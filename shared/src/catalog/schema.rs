@@ -18,6 +18,8 @@ pub const RARE: &str = "x-rare";
 pub const SPREAD: &str = "x-spread";
 pub const SHORTHAND: &str = "x-shorthand";
 pub const VERBATIM: &str = "x-verbatim";
+/// On an enum: the other words that it takes.
+pub const SPELLINGS: &str = "x-spellings";
 pub const REQUEST_ID: &str = "requestId";
 
 pub(super) fn for_input(generate: fn(&mut SchemaGenerator) -> Schema, effect: Effect) -> Value {

@@ -56,8 +56,7 @@ impl Operation for AddAttachment {
         Effect::Create,
         Role::Member,
         (Method::POST, "/tasks/{taskId}/attachments"),
-    )
-    ;
+    );
     type Output = AttachmentReply;
 
     async fn run(&self, call: &Call) -> Result<AttachmentReply> {
@@ -73,14 +72,18 @@ impl Operation for AddAttachment {
             .bind(":label", &self.label);
         let answer = insert.with_sql(
             "SELECT json_object('attachment', json_object('id', last_insert_rowid(), 'task', :ref, 'type', :type,
-                                                          'reference', :reference, 'label', :label, 'createdAt', :now))",
+                                                          'reference', :reference, 'label', :label, 'createdAt', :written))",
         );
         let [renew, log] = log_for_task(
             call,
             task.id,
             &event(EventKind::AttachmentAdded, self.kind, &self.reference, &self.label),
         );
-        call.create(vec![renew, log, insert], answer.bind(":ref", task.reference)).await
+        call.create(
+            vec![renew, log, insert],
+            answer.bind(":ref", task.reference).bind(":written", call.now().to_string()),
+        )
+        .await
     }
 }
 

@@ -96,9 +96,12 @@ impl Operation for AddComment {
     async fn run(&self, call: &Call) -> Result<CommentReply> {
         let (task, _) = Task::load(call, &self.task_id, self.project_id.as_deref()).await?;
         let answer = call.sql(
-            "SELECT json_object('comment', json_object('id', max(id), 'task', :ref, 'createdAt', :now)) FROM comments WHERE task = :task",
+            "SELECT json_object('comment', json_object('id', max(id), 'task', :ref, 'createdAt', :written)) FROM comments WHERE task = :task",
         );
-        let answer = answer.bind(":task", task.id).bind(":ref", task.reference);
+        let answer = answer
+            .bind(":task", task.id)
+            .bind(":ref", task.reference)
+            .bind(":written", call.now().to_string());
         call.create(NewComment::new(&self.body).insert(call, task.id).into(), answer).await
     }
 }

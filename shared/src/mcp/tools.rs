@@ -38,7 +38,16 @@ pub(super) fn list(call: &Call) -> Vec<Tool> {
     tools
 }
 
-pub(super) fn describe(name: &'static str, entry: &'static Entry, schema: Arguments) -> Tool {
+pub(super) fn describe(name: &'static str, entry: &'static Entry, mut schema: Arguments) -> Tool {
+    // AutoGen loads no tool at all if one argument lacks a type. Any JSON is accepted all the same.
+    let properties = schema
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(Arguments::values_mut);
+    properties
+        .filter(|property| property.get("type").is_none())
+        .for_each(|untyped| untyped["type"] = "string".into());
     // A hint that is left out has the protocol's default: not read-only.
     let hints = match entry.spec.effect {
         Effect::Read => ToolAnnotations::new().read_only(true),
@@ -55,7 +64,10 @@ pub(super) async fn call(call: &mut Call, name: &str, arguments: Arguments) -> R
         (Some(entry), _) => call.dispatch(entry, arguments).await,
         (None, Some(renamed)) => renamed.dispatch(call, arguments).await,
         (None, None) => {
-            return Err(ErrorData::invalid_params(format!("Unknown tool: {}", text::excerpt(name, 60)), None));
+            return Err(ErrorData::invalid_params(
+                format!("Unknown tool: {}", text::excerpt(name, 60)),
+                None,
+            ));
         }
     };
     Ok(match answer {

@@ -185,7 +185,7 @@ impl Notes {
             budget.list(&mut items, true, most, || "full: true gives it all".to_owned());
             *list = items.unwrap_or_default();
         }
-        let mut budget = Budget::new(limits::REPLY_CHARS - 6000);
+        let mut budget = Budget::new(limits::REPLY_ROOM);
         fit(&mut budget, &mut self.recommendations, 5000);
         fit(&mut budget, &mut self.resources, 4000);
         fit(&mut budget, &mut self.findings, limits::REPLY_CHARS);

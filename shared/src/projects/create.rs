@@ -1,5 +1,6 @@
 use super::{Config, Project, ProjectHandle, ProjectId, ProjectReply, check_slug};
 use crate::catalog::prelude::*;
+use crate::limits;
 use crate::workflow::Workflow;
 
 /// Create a project: a board with its own queue.
@@ -28,8 +29,9 @@ impl Operation for CreateProject {
 
     async fn run(&self, call: &Call) -> Result<ProjectReply> {
         let project = self.project(call)?;
-        let created =
-            call.create_known(insert(call, &project), ProjectReply { project: project.view() }).await;
+        let created = call
+            .create_known(insert(call, &project), ProjectReply::within(limits::REPLY_ROOM, project))
+            .await;
         created.map_err(|error| match error.violates("projects.name") {
             true => Code::Conflict
                 .because(format!("A project named {} exists. Use it, or choose another name.", self.name)),

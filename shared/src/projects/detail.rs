@@ -1,12 +1,12 @@
 use const_format::concatcp;
 
-use super::{Project, ProjectView};
+use super::{Project, ProjectReply, ProjectView};
 use crate::activity::{Event, SELECT_EVENTS, events_sql};
 use crate::catalog::prelude::*;
 use crate::links::{
     Attachment, Comment, Dependency, SELECT_ATTACHMENTS, SELECT_COMMENTS, SELECT_DEPENDENCIES,
 };
-use crate::tasks::{self, TaskView};
+use crate::tasks::{self, Budget, TaskView};
 use crate::workflow::Workflow;
 
 /// A whole board, a page of tasks at a time, with their comments, dependencies, attachments and audit.
@@ -14,7 +14,7 @@ use crate::workflow::Workflow;
 #[serde(rename_all = "camelCase")]
 pub struct GetProjectDetail {
     project_id: Option<String>,
-    /// Tasks on a page (default 20)
+    /// Tasks on a page (default 8, with long texts cut short)
     #[schemars(range(min = 1, max = 200))]
     limit: Option<u32>,
     cursor: Option<String>,
@@ -26,13 +26,15 @@ pub struct GetProjectDetail {
 pub struct ProjectDetail {
     project: ProjectView,
     workflow: Workflow,
-    tasks: Vec<TaskView>,
+    tasks: Option<Vec<TaskView>>,
     /// This and the next three lists are about the page's tasks, and hold at most 1,000 rows each.
-    comments: Vec<Comment>,
-    dependencies: Vec<Dependency>,
-    attachments: Vec<Attachment>,
-    audit: Vec<Event>,
+    comments: Option<Vec<Comment>>,
+    dependencies: Option<Vec<Dependency>>,
+    attachments: Option<Vec<Attachment>>,
+    audit: Option<Vec<Event>>,
     next_cursor: Option<String>,
+    /// What was cut short, and how to get it.
+    cut: Option<Vec<String>>,
 }
 
 const NUMBERED: &str = "
@@ -53,7 +55,7 @@ impl Operation for GetProjectDetail {
 
     async fn run(&self, call: &Call) -> Result<ProjectDetail> {
         let id = call.project(self.project_id.as_deref()).await?.id;
-        let page = Page { limit: self.limit.or(Some(20)), cursor: self.cursor.clone(), offset: None };
+        let page = Page { limit: self.limit.or(Some(8)), cursor: self.cursor.clone(), offset: None };
         let tasks = events_sql(
             call,
             formatcp!("SELECT t.num AS position, {} {NUMBERED} LIMIT :limit", tasks::EVERYTHING),
@@ -71,15 +73,39 @@ impl Operation for GetProjectDetail {
 
         let project: Project = project.one()?;
         let mut tasks = TaskView::all(call, &rows)?;
-        Ok(ProjectDetail {
+        let mut detail = ProjectDetail {
             next_cursor: page.cursor_after(&rows, &mut tasks),
             workflow: project.workflow.clone(),
-            project: project.view(),
-            tasks,
-            comments: comments.all()?,
-            dependencies: dependencies.all()?,
-            attachments: attachments.all()?,
-            audit: audit.all()?,
-        })
+            project: ProjectReply::within(if self.limit.is_some() { usize::MAX } else { 2000 }, project)
+                .project,
+            tasks: Some(tasks),
+            comments: Some(comments.all()?),
+            dependencies: Some(dependencies.all()?),
+            attachments: Some(attachments.all()?),
+            audit: Some(audit.all()?),
+            cut: None,
+        };
+        if self.limit.is_none() {
+            detail.fit();
+        }
+        Ok(detail)
+    }
+}
+
+impl ProjectDetail {
+    fn fit(&mut self) {
+        let how = || "give limit to get a page whole".to_owned();
+        let mut budget = Budget::new(8000);
+        for task in self.tasks.iter_mut().flatten() {
+            let mut own = Budget::new(500);
+            task.fit(&mut own);
+            own.cuts().iter().for_each(|_| budget.note(how()));
+        }
+        self.audit.iter_mut().flatten().for_each(Event::shorten);
+        budget.list(&mut self.comments, true, 3000, how);
+        budget.list(&mut self.dependencies, true, 2000, how);
+        budget.list(&mut self.attachments, true, 2000, how);
+        budget.list(&mut self.audit, true, 8000, how);
+        self.cut = budget.cuts();
     }
 }

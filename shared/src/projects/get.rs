@@ -1,11 +1,15 @@
 use super::{Project, ProjectReply};
 use crate::catalog::prelude::*;
+use crate::limits;
 
 /// Get a project's instructions, rules and settings.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct GetProject {
     project_id: Option<String>,
+    /// Cut nothing short
+    #[serde(default)]
+    full: bool,
 }
 
 impl Operation for GetProject {
@@ -15,6 +19,7 @@ impl Operation for GetProject {
     type Output = ProjectReply;
 
     async fn run(&self, call: &Call) -> Result<ProjectReply> {
-        Ok(ProjectReply { project: Project::load(call, self.project_id.as_deref()).await?.view() })
+        let room = if self.full { usize::MAX } else { limits::REPLY_ROOM };
+        Ok(ProjectReply::within(room, Project::load(call, self.project_id.as_deref()).await?))
     }
 }

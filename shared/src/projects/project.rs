@@ -3,7 +3,7 @@
 use super::ProjectId;
 use crate::catalog::prelude::*;
 use crate::macros::word_enum;
-use crate::tasks::Review;
+use crate::tasks::{Budget, Review};
 use crate::text;
 use crate::workflow::{Kind, Workflow};
 
@@ -190,9 +190,23 @@ pub struct ProjectView {
     pub updated_at: Option<Timestamp>,
 }
 
+#[skip_serializing_none]
 #[derive(Serialize, JsonSchema)]
 pub struct ProjectReply {
     pub project: ProjectView,
+    /// What was cut short, and how to get it.
+    pub cut: Option<Vec<String>>,
+}
+
+impl ProjectReply {
+    pub(super) fn within(chars: usize, project: Project) -> Self {
+        let (mut project, mut budget) = (project.view(), Budget::new(chars));
+        let how = || "get_project with full: true has it all".to_owned();
+        budget.text(&mut project.instructions, chars, how);
+        budget.json(&mut project.rules, chars, how);
+        budget.text(&mut project.description, chars, how);
+        Self { project, cut: budget.cuts() }
+    }
 }
 
 /// Names of projects and task types appear in refs, URLs and file names, so they stay plain.

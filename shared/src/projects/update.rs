@@ -1,6 +1,7 @@
 use super::{Config, Project, ProjectReply, ProjectStatus};
 use crate::catalog::prelude::*;
 use crate::catalog::{expect_version, patch};
+use crate::limits;
 use crate::macros::word_enum;
 
 word_enum! {
@@ -47,7 +48,7 @@ impl Operation for UpdateProject {
             call.write([guard, update, event.log(call, Some(new.id))]).await?;
             (new.version, new.updated_at) = (new.version + 1, call.now());
         }
-        Ok(ProjectReply { project: new.view() })
+        Ok(ProjectReply::within(limits::REPLY_ROOM, new))
     }
 }
 

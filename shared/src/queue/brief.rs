@@ -161,7 +161,7 @@ impl Brief {
         // The lease names the agent.
         task.agent_name = None;
 
-        let mut budget = Budget::new(limits::REPLY_CHARS - 6000);
+        let mut budget = Budget::new(limits::REPLY_ROOM);
         budget.text(&mut project_instructions, 4000, || {
             "projectInstructions: get_project has them whole".to_owned()
         });
@@ -188,10 +188,24 @@ impl FromOthers {
     fn fit(&mut self, budget: &mut Budget) {
         let part = |name: &'static str, how: &'static str| move || format!("{name}: {how}");
         for answer in self.answers.iter_mut().flatten() {
-            budget.trim(&mut answer.question, 500, part("answers", "get_task with include: questions has more"));
-            budget.trim(&mut answer.answer, 2000, part("answers", "get_task with include: questions has more"));
+            budget.trim(
+                &mut answer.question,
+                500,
+                part("answers", "get_task with include: questions has more"),
+            );
+            budget.trim(
+                &mut answer.answer,
+                2000,
+                part("answers", "get_task with include: questions has more"),
+            );
         }
-        fit_list(budget, &mut self.answers, NOTES, 3000, part("answers", "get_task with include: questions has more"));
+        fit_list(
+            budget,
+            &mut self.answers,
+            NOTES,
+            3000,
+            part("answers", "get_task with include: questions has more"),
+        );
         fit_notes(budget, &mut self.feedback, part("feedback", "get_task with include: comments has more"));
         fit_notes(budget, &mut self.errors, part("errors", "get_task with include: attempts has them all"));
         budget.json(
@@ -214,7 +228,11 @@ impl FromOthers {
             12_000,
             part("subtasks", "list_tasks with parentId and fields: result has them all"),
         );
-        fit_notes(budget, &mut self.comments, part("comments", "get_task with include: comments has more, and list_comments all"));
+        fit_notes(
+            budget,
+            &mut self.comments,
+            part("comments", "get_task with include: comments has more, and list_comments all"),
+        );
         fit_list(
             budget,
             &mut self.attachments,

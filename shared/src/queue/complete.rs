@@ -36,13 +36,21 @@ const EXIT: &str = "
      WHERE t.id = leases.task AND e.project = leases.project AND e.state = leases.work_state
        AND e.transition = lower(coalesce(:transition, '')) AND e.needs_review = (t.review <> 'none' AND NOT t.approved))";
 
+/// Whether another task holds the locks of `t`, or has held them since its lease began.
+const LOCKS_TAKEN: &str = "
+    (EXISTS (SELECT 1 FROM lock_conflicts WHERE task = t.id) OR EXISTS (
+       SELECT 1 FROM leases later CROSS JOIN tasks o ON o.id = later.task
+       CROSS JOIN json_each(o.locks) theirs CROSS JOIN json_each(t.locks) ours
+       WHERE later.id > leases.id AND +later.project = t.project AND later.purpose = 'work'
+         AND (instr(theirs.value || '/', ours.value || '/') = 1 OR instr(ours.value || '/', theirs.value || '/') = 1)))";
+
 /// A late completion counts if expiry was the last thing to happen to the task, and nobody has taken its locks.
 const COMPLETE: &str = formatcp!(
     "UPDATE leases SET outcome = 'completed', ended_at = :now, note = NULL, to_state = {EXIT}
      WHERE id = {LEASE} AND purpose = 'work' AND {EXIT} IS NOT NULL
        AND (outcome IS NULL OR outcome = 'expired' AND EXISTS (
               SELECT 1 FROM tasks t WHERE t.id = leases.task AND t.version = leases.task_version
-                AND NOT t.gated AND t.subtasks IS NOT 'open' AND NOT EXISTS (SELECT 1 FROM lock_conflicts WHERE task = t.id)))"
+                AND NOT t.gated AND t.subtasks IS NOT 'open' AND (t.locks IS NULL OR NOT {LOCKS_TAKEN})))"
 );
 
 const SAVE_RESULT: &str = formatcp!(

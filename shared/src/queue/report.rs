@@ -45,8 +45,9 @@ pub(crate) const LEASE: &str = formatcp!(
 /// The task as the lease's last event left it, which is what makes a repeat return the first outcome.
 const OUTCOME: &str = formatcp!(
     "SELECT t.uuid AS id, {REF} AS ref, coalesce(e.status, t.status) AS status, coalesce(e.state, t.state) AS state,
-       iif(l.outcome = 'failed', t.attempts, NULL) AS attempts, iif(l.outcome = 'failed', t.max_retries, NULL) AS maxRetries,
-       iif(t.delayed, t.not_before, NULL) AS notBefore, nullif(t.hold, 'held') AS holdReason,
+       iif(l.outcome = 'failed', e.data ->> 'attempts', NULL) AS attempts, iif(l.outcome = 'failed', t.max_retries, NULL) AS maxRetries,
+       iif(l.outcome = 'completed', NULL, e.data ->> 'notBefore') AS notBefore,
+       iif(l.outcome = 'released', nullif(e.data ->> 'hold', 'held'), NULL) AS holdReason,
        t.id AS row, t.status AS now, l.outcome AS ending, l.purpose = 'review' AS reviewing
      FROM leases l CROSS JOIN tasks t ON t.id = l.task
      LEFT JOIN events e ON e.id = (SELECT id FROM events WHERE task = l.task AND lease = l.id AND l.outcome IS NOT NULL

@@ -1,5 +1,6 @@
 use crate::access::ActorKind;
 use crate::catalog::prelude::*;
+use crate::limits;
 use crate::planning::{Question, SELECT_QUESTIONS};
 use crate::queue::Lease;
 use crate::tasks::{Budget, REF};
@@ -34,8 +35,8 @@ struct HeldTask {
 }
 
 impl Operation for Whoami {
-    const SPEC: Spec = Spec::new("whoami", Effect::Read, Role::ReadOnly, (Method::GET, "/me"))
-        .listed(&[Main, TaskFlow]);
+    const SPEC: Spec =
+        Spec::new("whoami", Effect::Read, Role::ReadOnly, (Method::GET, "/me")).listed(&[Main, TaskFlow]);
     type Output = Identity;
 
     async fn run(&self, call: &Call) -> Result<Identity> {
@@ -51,7 +52,7 @@ impl Operation for Whoami {
         ];
         let [projects, leases, questions] =
             call.read(queries.map(|text| call.sql(text).bind(":own_lease", call.caller.lease))).await?;
-        let mut budget = Budget::new(18_000);
+        let mut budget = Budget::new(limits::REPLY_ROOM);
         let [all_leases, all_questions] = [&leases, &questions].map(|rows| rows.rows.len() < ROWS);
         let mut leases = (!leases.is_empty()).then(|| leases.all()).transpose()?;
         let mut questions = (!questions.is_empty()).then(|| questions.all()).transpose()?;

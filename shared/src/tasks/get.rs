@@ -3,7 +3,7 @@ use super::key::deleted;
 use super::{Budget, EVERYTHING, Status, TASK, TaskKey, TaskView, view_sql};
 use crate::catalog::Toolset;
 use crate::catalog::prelude::*;
-use crate::limits;
+use crate::limits::REPLY_ROOM;
 use crate::macros::word_enum;
 use crate::text::fit;
 
@@ -53,8 +53,6 @@ pub struct TaskDetail {
     pub cut: Option<Vec<String>>,
 }
 
-const ROOM: usize = limits::REPLY_CHARS - 5000;
-
 impl Operation for GetTask {
     const SPEC: Spec = Spec::new("get_task", Effect::Read, Role::ReadOnly, (Method::GET, "/tasks/{taskId}"))
         .listed(&[Main, Worker, TaskDriver]);
@@ -75,7 +73,7 @@ impl Operation for GetTask {
         if let Some(field) = self.field {
             return self.page(task, field);
         }
-        let mut budget = Budget::new(ROOM);
+        let mut budget = Budget::new(REPLY_ROOM);
         if !self.full {
             task.fit(&mut budget);
             related.fit(&mut budget);
@@ -91,7 +89,7 @@ impl GetTask {
         let whole = whole.as_ref().map(Json::to_text).unwrap_or_default();
         let offset = self.offset.unwrap_or(0);
         let mut text: String = whole.chars().skip(offset).collect();
-        let was_cut = fit(&mut text, ROOM).is_err();
+        let was_cut = fit(&mut text, REPLY_ROOM).is_err();
         if was_cut {
             // The ellipsis is no part of the text.
             text.pop();
