@@ -104,7 +104,7 @@ impl Operation for LinkImportedTasks {
 
         // Older tasks have no links to new ones, so only a new subtask can close a cycle through them.
         let [adopters] = call.read([adopters]).await?;
-        statements.push(cycles::guard(call, &adopters.column::<TaskId>()?));
+        statements.push(cycles::guard(call, &adopters.column::<TaskId>()?, None));
         statements.extend(release);
         match call.commit(statements).await {
             Ok(results) => {
