@@ -22,8 +22,9 @@ fn is_webhook_pump(request: &str) -> bool {
 
 async fn with_tasks() -> Observed {
     let observed = Observed::start(Host::Worker).await;
-    observed.project.ok("create_actor", json!({ "name": "bot", "type": "ai_agent", "role": "member" })).await;
     queue_tasks(&observed.project, 50, plain_task).await;
+    // Made last, so that the tasks are no news to it: delivering notifications is a round trip of its own.
+    observed.project.ok("create_actor", json!({ "name": "bot", "type": "ai_agent", "role": "member" })).await;
     observed
 }
 
