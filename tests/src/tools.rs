@@ -15,8 +15,7 @@ pub fn taskyard_path() -> &'static Path {
     static PATH: LazyLock<PathBuf> = LazyLock::new(|| {
         let profile = if cfg!(debug_assertions) { "dev" } else { "release" };
         // Naming both packages keeps dependencies' features, and so their builds, as they already are.
-        let build =
-            "build --quiet --message-format=json -p taskyard -p taskyard-tests --bin taskyard --profile";
+        let build = "build --quiet --message-format=json-render-diagnostics -p taskyard -p taskyard-tests --bin taskyard --profile";
         let messages = output_of(isolated(env!("CARGO")).args(build.split(' ')).arg(profile));
         let mut messages = messages.lines().map(|line| line.parse::<serde_json::Value>().unwrap());
         messages.find_map(|message| Some(message["executable"].as_str()?.into())).unwrap()
