@@ -1,1 +1,15 @@
+//! Boards: workflows, dependencies, comments, search and audit.
 
+mod bulk;
+mod cycles;
+mod dependencies;
+mod editing;
+mod model;
+mod moving;
+mod notifications;
+mod pipelines;
+mod recount;
+mod resources;
+mod search;
+mod taskflow;
+pub mod workflows;
