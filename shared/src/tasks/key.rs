@@ -120,3 +120,21 @@ impl TaskKey {
 pub(crate) fn deleted(reference: &str) -> Error {
     Code::TaskNotFound.because(format!("{reference} is deleted. restore_task brings it back."))
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        /// SQL's CAST would read `3x` as 3, and so name a task that the caller did not.
+        #[test]
+        fn only_a_whole_number_follows_the_slash(written in "[ #a-cA3-5/é.+-]{0,8}") {
+            let key = TaskKey(written).canonical(Some("p"));
+            prop_assert!(key.split_once('/').is_none_or(|(_, number)| number.parse::<u32>().is_ok()));
+        }
+    }
+}

@@ -31,12 +31,16 @@ impl Task {
         {
             self.require_unblocked(call)?;
         }
-        let is_approval = from == Kind::Review && is_onward && to != Kind::Review;
-        let is_rejection = from == Kind::Review && !is_onward && matches!(to, Kind::Queued | Kind::Running);
+        let approves = || {
+            to == Kind::Completed || (to != Kind::Review && workflow.approval(&self.state) == Some(target))
+        };
+        let is_approval = from == Kind::Review && approves();
+        let is_rejection = from == Kind::Review && !is_approval && matches!(to, Kind::Queued | Kind::Running);
         if is_approval {
             self.require_reviewer(call, agent)?;
         }
-        self.approved = is_approval || (self.approved && is_onward && to != Kind::Review);
+        self.approved =
+            is_approval || (self.approved && is_onward && from != Kind::Review && to != Kind::Review);
         if to == Kind::Completed && self.review != Review::None && !self.approved {
             let cause = format!(
                 "{} needs {} review first: submit it, or use complete_task.",

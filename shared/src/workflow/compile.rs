@@ -1,5 +1,7 @@
 //! A workflow as the rows that the queue's SQL joins.
 
+use std::collections::BTreeSet;
+
 use serde::Serialize;
 
 use super::{Kind, Workflow};
@@ -39,7 +41,9 @@ impl Workflow {
             kind => kind == Kind::Running,
         };
         for state in self.states.iter().filter(is_worked_in) {
-            for transition in self.moves(state).into_iter().map(|step| Some(step.name)).chain([None]) {
+            let names: BTreeSet<_> =
+                self.moves(state).into_iter().map(|step| Some(step.name)).chain([None]).collect();
+            for transition in names {
                 for needs_review in [false, true] {
                     if let Some(target) = self.completion(state, transition, needs_review) {
                         let transition = transition.unwrap_or_default().to_ascii_lowercase();

@@ -34,15 +34,15 @@ pub struct Workflow {
     pub initial_state: String,
     pub terminal_states: Vec<String>,
     #[serde(default)]
-    #[schemars(length(max = 1000))]
+    #[schemars(length(max = 500))]
     pub transitions: Vec<Transition>,
     /// Transitions from every state that is not terminal
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 50))]
+    #[schemars(length(max = 10))]
     pub from_all: Vec<FromAll>,
     /// Transitions from one state to every other
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[schemars(length(max = 50))]
+    #[schemars(length(max = 10))]
     pub to_all: Vec<ToAll>,
     /// What each state means to the queue; inferred where left out
     #[serde(default)]

@@ -1,6 +1,6 @@
 //! Where a card can go from each column, and where the queue's verbs take it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -39,7 +39,6 @@ impl Workflow {
     }
 
     pub fn moves(&self, from: &str) -> Vec<Move<&str>> {
-        let mut moves: Vec<_> = self.drawn_moves(from).collect();
         let is_terminal = self.terminal_states.iter().any(|state| state == from);
         let from_all = self
             .from_all
@@ -48,12 +47,9 @@ impl Workflow {
             .map(|step| Move { name: step.name.as_str(), to: step.to.as_str() });
         let to_all = (self.to_all.iter().filter(|step| step.from == from))
             .flat_map(|step| self.states.iter().map(|to| Move { name: step.name.as_str(), to: to.as_str() }));
-        for step in from_all.chain(to_all) {
-            if step.to != from && !moves.contains(&step) {
-                moves.push(step);
-            }
-        }
-        moves
+        let mut seen = BTreeSet::new();
+        let moves = self.drawn_moves(from).chain(from_all.chain(to_all).filter(|step| step.to != from));
+        moves.filter(|step| seen.insert((step.name, step.to))).collect()
     }
 
     /// [`Self::moves`] for a reply.
@@ -134,14 +130,15 @@ impl Workflow {
     /// Where approval takes a card from a review column.
     pub fn approval(&self, from: &str) -> Option<&str> {
         let named = self.find_move(from, Some("approve"), None).ok().map(|step| step.to);
-        named.or_else(|| self.completion(from, None, false)).or_else(|| self.onward(from).first().copied())
+        let completed = || self.onward(from).into_iter().find(|to| self.kind(to) == Kind::Completed);
+        named.or_else(completed).or_else(|| self.completion(from, None, false))
     }
 
     /// The queued column to which a failed verification sends a card.
     pub fn rejection(&self, from: &str) -> &str {
-        let onward = self.onward(from);
+        let approval = self.approval(from);
         let mut targets = self.moves(from).into_iter().map(|step| step.to);
-        targets.find(|to| self.kind(to) == Kind::Queued && !onward.contains(to)).unwrap_or(self.home())
+        targets.find(|to| self.kind(to) == Kind::Queued && approval != Some(to)).unwrap_or(self.home())
     }
 
     /// The columns next to `from` that lie further from the start, or that complete the task.
@@ -198,4 +195,47 @@ fn reach<'a>(start: &'a str, next: impl Fn(&str) -> Vec<&'a str>) -> BTreeMap<&'
 
 fn same_name(ours: &str, given: &str) -> bool {
     ours.eq_ignore_ascii_case(given.trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use serde_json::json;
+
+    use super::*;
+
+    fn workflows() -> impl Strategy<Value = Workflow> {
+        let state = || prop::sample::select(&["todo", "doing", "test", "review", "done", "dropped"]);
+        let steps = prop::collection::vec((state(), state(), "[a-h]"), 0..8);
+        let kinds = prop::collection::btree_map(state(), prop::sample::select(Kind::ALL), 0..2);
+        (steps, kinds).prop_map(|(steps, kinds)| {
+            let steps: Vec<_> = steps
+                .iter()
+                .map(|(from, to, name)| json!({ "from": from, "to": to, "name": name }))
+                .collect();
+            let states = ["todo", "doing", "test", "review", "done", "dropped"];
+            let (wildcards, terminal_states) = (steps.len().min(1), &states[4..]);
+            let written = json!({
+                "states": states, "initial_state": "todo", "terminal_states": terminal_states, "kinds": kinds,
+                "transitions": steps, "from_all": steps[..wildcards], "to_all": steps[..wildcards],
+            });
+            serde_json::from_value(written).unwrap()
+        })
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_workflow_lets_finished_work_skip_its_review(written in workflows(), name in prop::option::of("[a-h]")) {
+            let Ok(workflow) = written.validated() else { return Ok(()) };
+            prop_assert_eq!(&workflow.validated().unwrap(), &workflow);
+            prop_assert_eq!(workflow.kind(workflow.home()), Kind::Queued);
+            for state in &workflow.states {
+                let kind = workflow.completion(state, name.as_deref(), true).map(|target| workflow.kind(target));
+                prop_assert!(matches!(kind, None | Some(Kind::Review | Kind::Queued | Kind::Waiting)));
+                prop_assert_eq!(workflow.kind(workflow.rejection(state)), Kind::Queued);
+            }
+        }
+    }
 }
