@@ -81,7 +81,7 @@ pub fn published(schema: &Value, brief: bool) -> Map<String, Value> {
             node.shift_remove("required");
         }
         let sizes = ["minLength", "maxLength", "minItems", "maxItems", "format"];
-        node.retain(|key, _| !key.starts_with("x-") && !(brief && sizes.contains(&key.as_str())));
+        node.retain(|key, _| !(key.starts_with("x-") || brief && sizes.contains(&key.as_str())));
     });
     let Value::Object(mut root) = schema else { return Map::new() };
     root.shift_remove("description");

@@ -30,6 +30,13 @@ pub(super) fn present_tasks(answer: &mut Value) {
                 .iter_mut()
                 .filter(|(key, _)| ["task", "tasks", "subtasks", "next"].contains(&key.as_str()));
             nested.for_each(|(_, value)| present_tasks(value));
+            // get_task gives them beside the task, and split_tasks documents them there.
+            if fields.contains_key("task")
+                && !fields.contains_key("parentTask")
+                && let Some(subtasks) = fields.shift_remove("subtasks")
+            {
+                fields["task"]["subtasks"] = subtasks;
+            }
         }
         _ => {}
     }

@@ -7,6 +7,7 @@ mod outline;
 mod plan;
 mod questions;
 mod research;
+mod research_notes;
 mod rules;
 mod split;
 mod verdict;

@@ -2,61 +2,17 @@
 
 use serde_json::Value;
 
+use super::research_notes::Notes;
 use super::rules::extend;
 use crate::catalog::prelude::*;
 use crate::catalog::schema;
 use crate::limits;
 use crate::macros::word_enum;
 use crate::projects::{ProjectHandle, ProjectId};
-use crate::tasks::{Budget, Task, TaskKey, search};
+use crate::tasks::{Task, TaskKey, search};
 
 word_enum! {
     enum Depth { Shallow = "shallow", Medium = "medium", Deep = "deep" }
-}
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-struct Notes {
-    /// Each {summary, details, pros, cons}
-    #[schemars(length(max = 200))]
-    findings: Vec<Finding>,
-    /// Each {primary, alternatives, rationale}
-    #[schemars(length(max = 50))]
-    recommendations: Vec<Recommendation>,
-    /// Each {title, url, relevance}
-    #[schemars(length(max = 200))]
-    resources: Vec<Source>,
-}
-
-#[derive(Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(extend("x-shorthand" = "summary"))]
-struct Finding {
-    summary: String,
-    #[serde(default)]
-    details: Vec<String>,
-    #[serde(default)]
-    pros: Vec<String>,
-    #[serde(default)]
-    cons: Vec<String>,
-}
-
-#[skip_serializing_none]
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(extend("x-shorthand" = "primary"))]
-struct Recommendation {
-    primary: String,
-    #[serde(default)]
-    alternatives: Vec<String>,
-    rationale: Option<String>,
-}
-
-#[skip_serializing_none]
-#[derive(Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[schemars(extend("x-shorthand" = "url"))]
-struct Source {
-    title: Option<String>,
-    url: String,
-    relevance: Option<serde_json::Number>,
 }
 
 /// Read what is known on a topic, and add your own findings. The server does no research itself.
@@ -175,21 +131,6 @@ impl ResearchMode {
             NewEvent::new(EventKind::ResearchSaved).with("topic", &self.topic).log(call, Some(project));
         call.commit(SAVE.map(|text| params.with_sql(text)).into_iter().chain([event]).collect()).await?;
         Ok(Stored { notes: serde_json::from_value(notes)?, updated_at: Some(call.now()), ..stored })
-    }
-}
-
-impl Notes {
-    fn fit(&mut self) -> Option<Vec<String>> {
-        fn fit<T: Serialize>(budget: &mut Budget, list: &mut Vec<T>, most: usize) {
-            let mut items = Some(std::mem::take(list));
-            budget.list(&mut items, true, most, || "full: true gives it all".to_owned());
-            *list = items.unwrap_or_default();
-        }
-        let mut budget = Budget::new(limits::REPLY_ROOM);
-        fit(&mut budget, &mut self.recommendations, 5000);
-        fit(&mut budget, &mut self.resources, 4000);
-        fit(&mut budget, &mut self.findings, limits::REPLY_CHARS);
-        budget.cuts()
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Both read what is wanted from one row `w`: the first from its arguments, the second from the lease just completed.
 
-use super::brief::{BRIEF, Brief};
+use super::Brief;
+use super::brief_query::BRIEF;
 use super::idle::{IDLE, Idle};
 use super::lease::DURATION;
 use super::recover::{EXPIRE, PROMOTE};

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::brief::BRIEF;
+use super::brief_query::BRIEF;
 use super::claim::Want;
 use super::get_next::claim_next;
 use super::{Brief, Claimant, recover};

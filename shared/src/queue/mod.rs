@@ -1,7 +1,10 @@
 //! The lease queue. A claim or a report is one batch with no prior read; `migrations/sql/0006_leases.sql` holds the rest.
 
+mod active_agents;
 mod brief;
+mod brief_query;
 mod claim;
+mod cleanup;
 mod complete;
 mod execute;
 mod extend;
@@ -9,13 +12,15 @@ mod fail;
 mod get_next;
 mod idle;
 mod lease;
-mod monitor;
+mod lease_stats;
 mod peek;
 mod recover;
 mod release;
 mod report;
 
+pub use active_agents::{ActiveAgent, ListActiveAgents};
 pub use brief::Brief;
+pub use cleanup::CleanupExpiredLeases;
 pub use complete::CompleteTask;
 pub use execute::ExecuteTask;
 pub use extend::ExtendTaskLease;
@@ -23,7 +28,7 @@ pub use fail::FailTask;
 pub use get_next::GetNextTask;
 pub(crate) use lease::{Claimant, Holder, lease_for};
 pub use lease::{Lease, LeaseId};
-pub use monitor::{ActiveAgent, CleanupExpiredLeases, GetLeaseStats, ListActiveAgents};
+pub use lease_stats::GetLeaseStats;
 pub use peek::PeekNextTask;
 pub(crate) use recover::reap;
 pub use release::ReleaseTask;

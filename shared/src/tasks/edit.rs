@@ -90,8 +90,8 @@ impl Edit {
         }
         match self.hold {
             Some(true) => drop(task.hold.get_or_insert(Hold::Held)),
-            Some(false) if task.hold.take().is_some() => (task.releases, task.rejections) = (0, 0),
-            _ => {}
+            Some(false) => task.lift_hold(),
+            None => {}
         }
         if let Some(review) = self.review.filter(|review| *review != task.review) {
             task.set_review(call, project, review)?;
@@ -112,6 +112,13 @@ impl Edit {
 }
 
 impl Task {
+    /// The counts that park a task start afresh, or the next release or rejection would park it again.
+    pub(super) fn lift_hold(&mut self) {
+        if self.hold.take().is_some() {
+            (self.releases, self.rejections) = (0, 0);
+        }
+    }
+
     /// The fields that an edit can change, under the names that the audit gives them.
     pub(super) fn editable(&self) -> serde_json::Value {
         serde_json::json!({

@@ -1,6 +1,6 @@
+use super::columns::FIELDS;
 use super::filter::Filter;
 use super::selection::{Selection, Sort, Total};
-use super::view::FIELDS;
 use super::{Budget, ROW, TaskView, view_sql};
 use crate::catalog::prelude::*;
 use crate::catalog::{Order, Toolset};

@@ -37,6 +37,7 @@ impl Task {
         let is_approval = from == Kind::Review && approves();
         let is_rejection = from == Kind::Review && !is_approval && matches!(to, Kind::Queued | Kind::Running);
         if is_approval {
+            self.require_unblocked(call)?;
             self.require_reviewer(call, agent)?;
         }
         self.approved =
@@ -86,7 +87,11 @@ impl Task {
             (Status::Failed, _) => self.fail(call, workflow)?,
             (Status::Queued, Kind::Running) => self.put_back(call, "Its status was set to queued."),
             (Status::Queued, Kind::Queued) if self.failed => self.requeue(call, workflow),
-            (Status::Queued, Kind::Queued) => self.hold = None,
+            (Status::Queued, Kind::Queued) => {
+                let before = self.editable();
+                self.lift_hold();
+                self.log_edits(&before, &self.editable());
+            }
             (Status::Running, Kind::Queued) => {
                 let target = workflow.claim_target(workflow.state(&self.state)?);
                 self.start(call, project, target, Claimant::moving(call, agent))?;

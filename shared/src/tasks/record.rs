@@ -2,8 +2,8 @@
 
 use sha2::{Digest, Sha256};
 
+use super::columns::BLOCKERS;
 use super::key::deleted;
-use super::view::BLOCKERS;
 use super::words::Subtasks;
 use super::{Blocker, Hold, Priority, REF, Review, Status, TASK, TaskId, TaskKey, WORKED_ON};
 use crate::access::ActorId;

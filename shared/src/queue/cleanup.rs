@@ -1,0 +1,32 @@
+use super::recover;
+use crate::catalog::prelude::*;
+
+/// Recover a project's lapsed leases now. Claims and the reaper do this by themselves.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct CleanupExpiredLeases {
+    project_id: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Cleanup {
+    reclaimed_tasks: usize,
+}
+
+impl Operation for CleanupExpiredLeases {
+    const SPEC: Spec = Spec::new(
+        "cleanup_expired_leases",
+        Effect::Advance,
+        Role::Worker,
+        (Method::POST, "/projects/{projectId}/cleanup"),
+    )
+    .listed(&[TaskDriver]);
+    type Output = Cleanup;
+
+    async fn run(&self, call: &Call) -> Result<Cleanup> {
+        let project = call.project(self.project_id.as_deref()).await?;
+        let [expired, _] = call.write(recover::project(call, project.id)).await?;
+        Ok(Cleanup { reclaimed_tasks: expired.rows.len() })
+    }
+}
