@@ -59,8 +59,8 @@ const RELEASE: [&str; 5] = [
     formatcp!("INSERT INTO gate SELECT t.id, t.updated_at FROM {UNLINKED}"),
     formatcp!("INSERT INTO settle_ancestor SELECT t.id, t.updated_at FROM {UNLINKED}"),
     formatcp!(
-        "UPDATE tasks SET hold = released.hold FROM (SELECT t.id, i.hold FROM {UNLINKED} WHERE t.hold = 'importing') released
-         WHERE tasks.id = released.id"
+        "WITH released AS MATERIALIZED (SELECT t.id, i.hold FROM {UNLINKED} WHERE t.hold = 'importing')
+         UPDATE tasks SET hold = (SELECT hold FROM released WHERE id = tasks.id) WHERE id IN (SELECT id FROM released)"
     ),
     formatcp!("INSERT INTO settle SELECT t.id, :now FROM {UNLINKED} WHERE i.adopted"),
     "UPDATE imported SET unlinked = 0, hold = NULL WHERE project = :project AND key IN (SELECT value FROM json_each(:keys))",

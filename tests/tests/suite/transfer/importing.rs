@@ -116,3 +116,38 @@ async fn only_an_admin_imports_or_exports_everything() {
         assert_eq!(member.err(tool, json!({ "projectId": project.name })).await["code"], "PERMISSION_DENIED");
     }
 }
+
+#[tokio::test]
+async fn no_statement_of_an_import_or_an_export_scans_every_task() {
+    let server = InProcess::start(&[]).await;
+    let project = server.project().await;
+    server.database.take_batches();
+    import(&project, &fixture("beads.jsonl"), &[]).await.unwrap();
+    run(command(&project, &["export"])).await.unwrap();
+
+    let large = [
+        "tasks",
+        "t",
+        "o",
+        "imported",
+        "i",
+        "links",
+        "events",
+        "e",
+        "refs",
+        "leases",
+        "comments",
+        "task_tags",
+    ];
+    for statement in server.database.take_batches().into_iter().flat_map(|batch| batch.statements) {
+        let explain = statement.with_sql(format!("EXPLAIN QUERY PLAN {}", statement.sql));
+        for step in server.database.execute(explain).await.all::<Value>().unwrap() {
+            let scanned = step["detail"]
+                .as_str()
+                .unwrap()
+                .strip_prefix("SCAN ")
+                .and_then(|rest| rest.split(' ').next());
+            assert!(!scanned.is_some_and(|table| large.contains(&table)), "{step} in {}", statement.sql);
+        }
+    }
+}

@@ -49,7 +49,7 @@ async fn populate(admin: &Client) -> Vec<String> {
         { "title": "Running", "locks": ["src/walls"], "tags": ["timber"] },
         { "title": "In review", "review": "agent", "criteria": ["Plumb"] },
         { "title": "Asking", "priority": "low" },
-        { "key": "parent", "title": "Parent", "dependsOn": ["done", "yard/1"] },
+        { "key": "parent", "title": "Parent", "dependsOn": ["yard/1"] },
         { "title": "Child 子", "parentId": "parent", "assignee": "ana", "dueAt": "2030-01-01" },
         { "title": "Deleted", "tags": ["gone"] },
         { "title": "Held", "hold": true, "instructions": long("a") },
