@@ -10,17 +10,22 @@ const WHOLE_ITEMS: &[&str] = &["criteria", "locks"];
 
 pub(super) fn of(entry: &'static Entry, positional: &[&str]) -> impl Iterator<Item = Arg> {
     let required = entry.input_schema()["required"].as_array();
+    let is_required =
+        move |name: &str| required.is_some_and(|required| required.iter().any(|each| each == name));
     properties(entry).map(move |(name, schema)| {
         let arg = Arg::new(name).help(help(schema));
-        let arg = arg.required(required.is_some_and(|required| required.iter().any(|each| each == name)));
         let long = kebab_case(name);
         let brief = long.strip_suffix("-id").filter(|_| name != "requestId").unwrap_or(&long).to_owned();
         match positional.iter().position(|each| each == name) {
-            Some(index) => arg.index(index + 1).value_name(brief.to_uppercase()),
+            Some(index) => {
+                // One that comes before a required one cannot be left out.
+                let arg = arg.required(positional[index..].iter().any(|later| is_required(later)));
+                arg.index(index + 1).value_name(brief.to_uppercase())
+            }
             None => {
                 let arg =
                     arg.short((name == "projectId").then_some('p')).aliases((brief != long).then_some(long));
-                taking(arg.long(brief), name, schema)
+                taking(arg.long(brief).required(is_required(name)), name, schema)
             }
         }
     })

@@ -28,7 +28,8 @@ impl Everyday {
         if self.json {
             return terminal::print(format!("{answer:#}"));
         }
-        let cursor = answer.as_object_mut().and_then(|answer| answer.shift_remove("nextCursor"));
+        let [cursor, ..] =
+            ["nextCursor", "offset", "limit"].map(|paging| answer.as_object_mut()?.shift_remove(paging));
         terminal::print(render::for_people(&answer))?;
         if let Some(Value::String(cursor)) = cursor {
             eprintln!("There are more: raise --limit, or go on with --cursor {cursor}");

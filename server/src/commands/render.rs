@@ -7,6 +7,8 @@ use super::flags::kebab_case;
 use crate::terminal::{one_line, printable};
 
 const CELL_WIDTH: usize = 60;
+/// Users' own JSON, which is shown as it is.
+const OWN_DATA: &[&str] = &["result", "outputs", "variables", "checkpoint"];
 
 pub(super) fn for_people(answer: &Value) -> String {
     let Value::Object(answer) = answer else { return printable(&text(answer)) };
@@ -38,8 +40,10 @@ fn fields(fields: Vec<(&String, &Value)>) -> String {
     let width = fields.iter().map(|(name, _)| measure_text_width(&label(name))).max().unwrap_or_default();
     let next_line = format!("\n{}  ", " ".repeat(width));
     let line = |(name, value): &(&String, &Value)| {
+        let is_json = OWN_DATA.contains(&name.as_str()) && !value.is_string();
+        let value = if is_json { printable(&format!("{value:#}")) } else { block(value) };
         let name = style(pad(&label(name), width)).dim();
-        format!("{name}  {}", block(value).trim_end().replace('\n', &next_line))
+        format!("{name}  {}", value.trim_end().replace('\n', &next_line))
     };
     fields.iter().map(line).collect::<Vec<_>>().join("\n")
 }
@@ -47,8 +51,7 @@ fn fields(fields: Vec<(&String, &Value)>) -> String {
 fn table(rows: &[&Map<String, Value>]) -> String {
     let mut columns: Vec<&String> = Vec::new();
     for (name, _) in rows.iter().copied().flatten() {
-        // A UUID tells a person nothing that the ref does not.
-        if !(columns.contains(&name) || name == "id" && rows[0].contains_key("ref")) {
+        if !columns.contains(&name) && !is_redundant(name, rows[0]) {
             columns.push(name);
         }
     }
@@ -73,6 +76,12 @@ pub(super) fn grid(rows: &[Vec<String>]) -> String {
         if index == 0 { style(line.trim_end()).bold().to_string() } else { line.trim_end().to_owned() }
     };
     rows.iter().enumerate().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// A UUID tells a person nothing that a ref or a name beside it does not.
+fn is_redundant(column: &str, row: &Map<String, Value>) -> bool {
+    let is_uuid = matches!(column, "id" | "taskId") && row.get(column).is_some_and(|id| text(id).len() == 36);
+    is_uuid && ["ref", "name", "task"].iter().any(|name| row.contains_key(*name))
 }
 
 fn is_table(value: &Value) -> bool {

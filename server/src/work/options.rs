@@ -10,6 +10,9 @@ use crate::client::Connection;
 
 #[derive(Args)]
 pub struct Options {
+    /// The program and its arguments. It reads the task's brief on standard input
+    #[arg(required = true, last = true)]
+    pub command: Vec<OsString>,
     /// How many commands run at once
     #[arg(short, long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
     pub jobs: u16,
@@ -32,9 +35,6 @@ pub struct Options {
     pub filters: Filters,
     #[command(flatten)]
     pub connection: Connection,
-    /// The program and its arguments. It reads the task's brief on standard input
-    #[arg(required = true, last = true)]
-    pub command: Vec<OsString>,
 }
 
 /// Serialises as the arguments of a claim.

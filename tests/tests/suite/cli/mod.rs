@@ -1,1 +1,6 @@
-
+mod commands;
+mod examples;
+mod login;
+mod stdio;
+mod support;
+mod work;

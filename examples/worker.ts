@@ -1,0 +1,42 @@
+// A worker on the official TypeScript SDK. It takes tasks until none is ready.
+//
+//   npm install @modelcontextprotocol/sdk
+//   TASKYARD_URL='http://127.0.0.1:8374/mcp/worker?project=demo' TASKYARD_API_KEY=… node worker.ts
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { CallToolResultSchema } from "@modelcontextprotocol/sdk/types.js";
+
+interface Brief {
+  leaseId: string;
+  task: { ref: string; title: string; instructions?: string };
+}
+
+/** Your agent goes here. What it returns reaches the tasks that depend on this one. */
+async function work({ task }: Brief): Promise<string> {
+  if (!task.instructions) throw new Error("The task has no instructions.");
+  return `${task.instructions.split(/\s+/).length} words`;
+}
+
+const { TASKYARD_URL = "", TASKYARD_API_KEY } = process.env;
+const requestInit = { headers: { Authorization: `Bearer ${TASKYARD_API_KEY}` } };
+const client = new Client({ name: "example-worker", version: "1" });
+await client.connect(new StreamableHTTPClientTransport(new URL(TASKYARD_URL), { requestInit }));
+
+/** Gives nothing when the queue is empty, and throws on any other refusal. */
+async function call<Answer>(name: string, args: Record<string, unknown>): Promise<Answer | undefined> {
+  const { content, isError } = CallToolResultSchema.parse(await client.callTool({ name, arguments: args }));
+  const answer = JSON.parse(content[0].type === "text" ? content[0].text : "{}");
+  if (!isError) return answer;
+  if (answer.error.code !== "NO_TASKS_AVAILABLE") throw new Error(answer.error.message);
+}
+
+let brief: Brief | undefined;
+while ((brief = await call<Brief>("get_next_task", {}))) {
+  const { leaseId, task } = brief;
+  await work(brief).then(
+    (result) => call("complete_task", { leaseId, result }),
+    (error) => call("fail_task", { leaseId, error: String(error) }),
+  );
+  console.log(`reported on ${task.ref}`);
+}
+await client.close();
