@@ -43,7 +43,7 @@ async def main() -> None:
         while brief := await call(session, "get_next_task"):
             try:
                 result = await work(brief)
-            except Exception as error:
+            except Exception as error:  # noqa: BLE001 (whatever went wrong, the queue must hear of it)
                 await call(session, "fail_task", leaseId=brief["leaseId"], error=str(error))
             else:
                 await call(session, "complete_task", leaseId=brief["leaseId"], result=result)

@@ -20,7 +20,7 @@ use rmcp::model::{
 use rmcp::transport::streamable_http_client::{StreamableHttpClient, StreamableHttpPostResponse};
 use serde_json::Value;
 use taskyard_core::catalog::Toolset;
-use taskyard_core::{Code, Error, ErrorBody, Result};
+use taskyard_core::{Code, Error, ErrorBody, Result, net};
 use url::Url;
 
 pub use self::connection::Connection;
@@ -43,7 +43,7 @@ pub struct Client {
 impl Client {
     /// `url` is the server's address or one of its MCP URLs.
     pub fn new(url: Url, credential: Credential) -> anyhow::Result<Self> {
-        let client = Self { http: http_client()?, url, credential: credential.into() };
+        let client = Self { http: http_client(&url)?, url, credential: credential.into() };
         Ok(if client.url.path() == "/" { client.listing(Toolset::Main) } else { client })
     }
 
@@ -97,8 +97,11 @@ impl Client {
 }
 
 /// It follows no redirect, which would turn a POST into a GET.
-pub(crate) fn http_client() -> reqwest::Result<reqwest::Client> {
+pub(crate) fn http_client(server: &Url) -> reqwest::Result<reqwest::Client> {
     let builder = crate::ports::client_builder().redirect(reqwest::redirect::Policy::none());
+    // A proxy would see the key in the clear, and could not reach this machine's server anyway.
+    let builder =
+        if server.host().is_some_and(|host| net::is_loopback(&host)) { builder.no_proxy() } else { builder };
     builder.connect_timeout(CONNECTING).read_timeout(SILENCE).build()
 }
 

@@ -6,6 +6,12 @@ pub(super) struct Group {
     pub items: &'static [Item],
 }
 
+impl Group {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        GROUPS.iter().find(|group| group.name == name)
+    }
+}
+
 pub(super) struct Item {
     pub name: &'static str,
     pub tool: &'static str,

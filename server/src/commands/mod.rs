@@ -11,7 +11,7 @@ use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand
 use serde_json::Value;
 use taskyard_core::catalog::{self, Entry};
 
-use self::menu::{GROUPS, Item, SINGLES};
+use self::menu::{GROUPS, Group, Item, SINGLES};
 use crate::client::Connection;
 use crate::terminal;
 
@@ -42,7 +42,11 @@ impl Subcommand for Everyday {
     fn augment_subcommands(root: Command) -> Command {
         let groups = GROUPS.iter().map(|group| {
             let command = Command::new(group.name).about(group.about);
-            command.subcommand_required(true).arg_required_else_help(true).subcommands(commands(group.items))
+            // Deferred, so that a server does not build every schema to start.
+            command.subcommand_required(true).arg_required_else_help(true).defer(|command| {
+                let items = Group::named(command.get_name()).map(|group| group.items);
+                command.subcommands(commands(items.unwrap_or_default()))
+            })
         });
         root.subcommands(groups).subcommands(commands(SINGLES))
     }
@@ -52,7 +56,7 @@ impl Subcommand for Everyday {
     }
 
     fn has_subcommand(name: &str) -> bool {
-        GROUPS.iter().any(|group| group.name == name) || SINGLES.iter().any(|item| item.name == name)
+        Group::named(name).is_some() || SINGLES.iter().any(|item| item.name == name)
     }
 }
 
@@ -84,7 +88,7 @@ fn commands(items: &[Item]) -> impl Iterator<Item = Command> {
 
 fn chosen(root: &ArgMatches) -> Option<(&'static Entry, &ArgMatches)> {
     let (name, matches) = root.subcommand()?;
-    let (items, (name, matches)) = match GROUPS.iter().find(|group| group.name == name) {
+    let (items, (name, matches)) = match Group::named(name) {
         Some(group) => (group.items, matches.subcommand()?),
         None => (SINGLES, (name, matches)),
     };

@@ -44,7 +44,7 @@ struct Registration {
 }
 
 pub async fn run(Options { url, role, no_browser }: Options) -> Result<()> {
-    let http = http_client()?;
+    let http = http_client(&url)?;
     let server: Metadata =
         oauth_reply(http.get(url.join("/.well-known/oauth-authorization-server")?), &url).await?;
     // RFC 8414: otherwise one server could collect a token that another has issued.
@@ -90,7 +90,7 @@ pub async fn run(Options { url, role, no_browser }: Options) -> Result<()> {
 pub async fn log_out() -> Result<()> {
     let Some(login) = SavedLogin::load()? else { return terminal::print("No login is saved.") };
     let form = [("token", &login.tokens.refresh_token), ("client_id", &login.client_id)];
-    let revoked = http_client()?.post(login.revocation_endpoint).form(&form).send().await;
+    let revoked = http_client(&login.url)?.post(login.revocation_endpoint).form(&form).send().await;
     SavedLogin::forget()?;
     let server = login.url.origin().ascii_serialization();
     if !revoked.is_ok_and(|response| response.status().is_success()) {

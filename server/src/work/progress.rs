@@ -66,9 +66,9 @@ impl Progress {
     /// Speaks only when an outage begins or ends.
     pub fn outage(&self, cause: Option<&Error>) {
         if self.in_outage.swap(cause.is_some(), Ordering::Relaxed) != cause.is_some() {
-            self.say(
-                &cause.map_or("The server answers again.".to_owned(), |cause| format!("{cause} Trying on.")),
-            );
+            self.say(&cause.map_or("The server answers again.".to_owned(), |cause| {
+                format!("{cause} Retrying until it answers.")
+            }));
         }
     }
 

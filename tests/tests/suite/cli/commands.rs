@@ -122,6 +122,20 @@ async fn on_the_servers_machine_nothing_needs_setting_up_and_its_key_goes_nowher
     // The proxy leads to the same server, which would take the key if it were sent.
     let elsewhere = Proxy::to(&format!("http://{address}"));
     assert_eq!(shell.run(&format!("whoami --url {}", elsewhere.url())).code, 4);
+    assert_eq!(elsewhere.take_requests().len(), 1);
+    assert_eq!(
+        run(
+            shell
+                .command("whoami")
+                .env("http_proxy", elsewhere.url())
+                .env_remove("no_proxy")
+                .env_remove("NO_PROXY"),
+            ""
+        )
+        .code,
+        0
+    );
+    assert!(elsewhere.take_requests().is_empty());
     let bridge = shell.run("stdio");
     assert!(bridge.code == 4 && bridge.stderr.contains("not lent the admin key"), "{bridge:?}");
 }

@@ -36,7 +36,7 @@ async fn assert_loads_every_tool(name: &str, result: &str) {
 
 #[tokio::test]
 async fn the_typescript_worker_works_the_queue() {
-    assert_works_the_queue("worker.ts").await;
+    assert_works_the_queue("worker.mjs").await;
 }
 
 #[tokio::test]

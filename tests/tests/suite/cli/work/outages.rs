@@ -35,7 +35,7 @@ async fn eight_jobs_drain_a_graph_through_two_restarts_and_each_task_ends_once()
     server.kill();
     shell.touch("layer-1");
     lines(&shell, "ended", 2 * WIDTH).await;
-    runner.wait_for_line("Trying on").unwrap();
+    runner.wait_for_line("Retrying until").unwrap();
     server.restart(&[]);
     // Eight more run right through a restart.
     lines(&shell, "started", 4 * WIDTH).await;
@@ -61,7 +61,7 @@ async fn lost_answers_run_no_task_twice() {
     queue_tasks(&project, 4, plain_task).await;
     let proxy = Proxy::to(&project.server.url(""));
     let shell = Shell::of(&project.through(&proxy.endpoint));
-    // The runner's first call is not retried, so it must not be the first of its kind.
+    // The runner's first call is not retried, and its repeat then gets through.
     proxy.set_link(Link::LosesFirstReplies);
     assert_eq!(shell.run("work --drain -- true").code, 75);
 
