@@ -119,7 +119,6 @@ async fn the_same_probes_do_reach_the_other_project_when_the_key_has_no_limit() 
         }
         missed.push(entry.spec.name);
     }
-    println!("not reached: {missed:?}");
     // A few operations concern no project, or need arguments that no schema can suggest.
     assert!(missed.len() * 8 < entries().count(), "the probes say nothing about {missed:?}");
 }
