@@ -120,7 +120,10 @@ mod tests {
         #[test]
         fn a_day_of_retries_is_a_dozen_or_so_attempts(chances: [u8; 16]) {
             let waits = (0..).zip(chances).map(|(attempt, chance)| back_off(attempt, chance));
-            let elapsed = waits.scan(Duration::ZERO, |total, wait| Some(*total += wait).map(|()| *total));
+            let elapsed = waits.scan(Duration::ZERO, |total, wait| {
+                *total += wait;
+                Some(*total)
+            });
             let within_the_day = elapsed.take_while(|total| *total < RETRIED_FOR).count();
             prop_assert!((11..=13).contains(&within_the_day), "{within_the_day}");
         }

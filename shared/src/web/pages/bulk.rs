@@ -35,9 +35,9 @@ pub(super) fn bar(call: &Call, project: &str) -> Markup {
                 }
             }))
             (hold(true).button("", "Hold"))
-            (hold(false).button("", "Release"))
+            (hold(false).button("", "Release hold"))
             (bulk(json!({ "action": "retry" })).button("", "Retry"))
-            (bulk(json!({ "action": "cancel" })).confirm("Cancel the selected tasks?").button("", "Cancel"))
+            (bulk(json!({ "action": "cancel" })).confirm("Cancel the selected tasks?").button("", "Cancel tasks"))
             (bulk(json!({ "action": "delete" })).confirm("Delete the selected tasks?").button("danger", "Delete"))
             button.ghost type="button" data-pick-none aria-label="Clear the selection" { (icon("close")) }
         }

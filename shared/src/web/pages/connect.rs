@@ -94,7 +94,8 @@ fn clients(url: &str) -> Markup {
             "CI and scripts",
             "With no browser to sign in from, an admin makes the agent a key under Settings.",
             format!(
-                "claude mcp add --transport http taskyard '{url}' --header \"Authorization: Bearer $TASKYARD_API_KEY\""
+                "claude mcp add --transport http taskyard '{url}' \
+                 --header \"Authorization: Bearer $TASKYARD_API_KEY\""
             ),
         ),
     ];

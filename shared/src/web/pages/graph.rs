@@ -73,7 +73,8 @@ fn draw(links: &[Dependency]) -> Markup {
                 path d="M0 0l6 3-6 3z" {}
             }
             @for &(from, to) in &edges {
-                path.edge.unmet[nodes[from].status != Some(Status::Completed)] d=(route(&tracks[from], &tracks[to])) marker-end="url(#arrow)" {}
+                @let unmet = nodes[from].status != Some(Status::Completed);
+                path.edge.unmet[unmet] d=(route(&tracks[from], &tracks[to])) marker-end="url(#arrow)" {}
             }
             @for (node, track) in nodes.iter().zip(&tracks) { (node.draw(track)) }
         }

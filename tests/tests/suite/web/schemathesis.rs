@@ -2,6 +2,8 @@
 
 use taskyard_tests::*;
 
+use super::receiver::PRIVATE_ALLOWED;
+
 const CHECKS: &str = "not_a_server_error,status_code_conformance,content_type_conformance,\
     response_schema_conformance,ignored_auth";
 
@@ -28,6 +30,11 @@ async fn generate_requests(server: &Endpoint, selection: [&str; 2]) {
 #[tokio::test]
 async fn every_route_but_webhooks_answers_as_described() {
     generate_requests(&Server::start(&[]), ["--exclude-tag", "Webhooks"]).await;
+}
+
+#[tokio::test]
+async fn successes_that_need_a_lease_or_a_history_answer_as_described() {
+    Server::start(PRIVATE_ALLOWED).script("tests/interop/described.py").run().await;
 }
 
 /// Nothing delivers in this server, so no made-up URL is ever called.

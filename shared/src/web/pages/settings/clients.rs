@@ -26,7 +26,7 @@ pub(super) async fn page(visit: Visit, Query(paging): Query<Paging>) -> Shown {
                     @let revoke = action(&visit.call, "revoke_grant", json!({ "grantId": grant.id }));
                     li id={ "grant-" (grant.id) } {
                         (keys::summary(grant))
-                        (revoke.confirm("It will have to sign in again. Disconnect it?").button("ghost", "Disconnect"))
+                        (revoke.confirm("Disconnect this client?").button("ghost", "Disconnect"))
                     }
                 }
             }

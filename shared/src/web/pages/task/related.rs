@@ -72,7 +72,7 @@ fn attachment(call: &Call, attachment: &Attachment) -> Markup {
         } @else {
             span.main { (name) @if attachment.label.is_some() { small { (attachment.reference) } } }
         }
-        span.chip { (label(attachment.kind.as_str())) }
+        span.chip { (attachment.kind) }
         (remove(call, "remove_attachment", json!({ "attachmentId": attachment.id }), name))
     }
 }

@@ -102,10 +102,12 @@ fn deed(event: &Event) -> String {
         LeaseExtended => "extended the lease",
         ReviewClaimed => "began a review",
         QuestionAsked => "asked a question",
+        AttachmentAdded => "added an attachment",
+        AttachmentRemoved => "removed an attachment",
         // The other kinds read as `task_claimed` or `dependency_added` do.
         kind => {
             let (noun, verb) = kind.as_str().split_once('_').unwrap_or_default();
-            return if noun == "task" { format!("{verb} it") } else { format!("{verb} one {noun}") };
+            return if noun == "task" { format!("{verb} it") } else { format!("{verb} a {noun}") };
         }
     };
     said.to_owned()
