@@ -24,7 +24,10 @@ async fn a_cycle_across_projects_is_refused_with_its_path() {
 #[tokio::test]
 async fn a_cycle_among_the_keys_of_one_call_makes_no_task() {
     let project = Project::new().await;
-    let tasks = json!([{ "key": "egg", "title": "E", "dependsOn": ["hen"] }, { "key": "hen", "title": "H", "dependsOn": ["egg"] }]);
+    let tasks = json!([
+        { "key": "egg", "title": "E", "dependsOn": ["hen"] },
+        { "key": "hen", "title": "H", "dependsOn": ["egg"] },
+    ]);
     assert_says(
         &project.refused("create_tasks", json!({ "tasks": tasks }), "DEPENDENCY_CONFLICT").await,
         "hen",

@@ -39,6 +39,7 @@ impl Dice {
             "tags": self.one_of(json!([[], ["a"], ["a", "b"]])),
             "locks": self.one_of(json!([[], [], ["src"], ["src/lib.rs"], ["docs"]])),
             "hold": self.random.random_ratio(1, 10),
+            "review": self.random.random_ratio(1, 5).then_some("agent"),
         })
     }
 
@@ -50,7 +51,11 @@ impl Dice {
             2 => ("create_task", with(&self.fields(), json!({ "projectId": project, "dependsOn": task }))),
             3 => (
                 "split_tasks",
-                json!({ "taskId": task, "subtasks": [self.fields(), self.fields()], "mode": self.one_of(json!(["append", "replace"])) }),
+                json!({
+                    "taskId": task,
+                    "subtasks": [self.fields(), self.fields()],
+                    "mode": self.one_of(json!(["append", "replace"])),
+                }),
             ),
             4 => (
                 "create_task",
@@ -59,7 +64,8 @@ impl Dice {
                     json!({ "parentId": task, "dependsOn": self.one_of(json!([null, other])) }),
                 ),
             ),
-            5..8 => ("get_next_task", json!({ "projectId": project })),
+            5..7 => ("get_next_task", json!({ "projectId": project })),
+            7 => ("get_next_task", json!({ "projectId": project, "state": "review" })),
             8..12 => ("execute_task", json!({ "taskId": task })),
             12..16 => ("complete_task", json!({ "leaseId": self.lease() })),
             16 => (
@@ -73,7 +79,10 @@ impl Dice {
             24 => ("update_task", with(&self.fields(), json!({ "taskId": task }))),
             25 => (
                 "update_task",
-                json!({ "taskId": task, "status": self.one_of(json!(["queued", "running", "review", "completed", "failed"])) }),
+                json!({
+                    "taskId": task,
+                    "status": self.one_of(json!(["queued", "running", "review", "completed", "failed"])),
+                }),
             ),
             26..28 => ("add_dependency", json!({ "taskId": task, "dependsOn": other })),
             28 => ("update_task", json!({ "taskId": task, "clear": ["dependsOn"] })),
@@ -83,11 +92,19 @@ impl Dice {
             32 => ("move_tasks", json!({ "taskIds": [task], "toProjectId": project })),
             33 => (
                 "bulk_update",
-                json!({ "projectId": project, "taskIds": [task, other], "action": self.one_of(json!(["retry", "cancel", "delete"])) }),
+                json!({
+                    "projectId": project,
+                    "taskIds": [task, other],
+                    "action": self.one_of(json!(["retry", "cancel", "delete"])),
+                }),
             ),
             34 => (
                 "verify_task",
-                json!({ "taskId": task, "criteria": [{ "evidence": "Seen", "passed": self.random.random_bool(0.5) }] }),
+                json!({
+                    "taskId": task,
+                    "agentName": self.one_of(json!([null, "reviewer"])),
+                    "criteria": [{ "evidence": "Seen", "passed": self.random.random_bool(0.5) }],
+                }),
             ),
             _ => {
                 let states = json!(["backlog", "in_progress", "review", "done", "cancelled"]);

@@ -20,7 +20,9 @@ async fn others_changes_arrive_once_as_a_text_block_and_in_the_structure() {
     let result = raw_call(&watcher, "task_get", json!({ "task_ref": task })).await;
     let news_items = items(&result["structuredContent"]["notifications"]["latest"]);
     let block = format!(
-        "--- 2 notification(s) from other actors ---\n  [{}] {name} moved {task} from backlog to in_progress\n  [{}] {name} commented on {task}",
+        "--- 2 notification(s) from other actors ---
+  [{}] {name} moved {task} from backlog to in_progress
+  [{}] {name} commented on {task}",
         text(&news_items[0]["at"]),
         text(&news_items[1]["at"]),
         name = alice.name,

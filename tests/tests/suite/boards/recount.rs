@@ -45,7 +45,8 @@ const KEPT: [(&str, &str); 4] = [
     ),
     (
         "SELECT project, state, lane, n, head FROM lanes",
-        "SELECT project, state, lane, count(*) OVER lane, first_value(id) OVER (lane ORDER BY priority DESC, queued_at, id)
+        "SELECT project, state, lane, count(*) OVER lane,
+                first_value(id) OVER (lane ORDER BY priority DESC, queued_at, id)
          FROM tasks WHERE status = 'queued' WINDOW lane AS (PARTITION BY project, state, lane)",
     ),
     (

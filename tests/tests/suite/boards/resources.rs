@@ -34,8 +34,9 @@ async fn all_the_resources_are_listed_and_the_admins_only_to_admins() {
     let admin = Server::shared().admin().at("/mcp/taskflow");
     assert_eq!(
         names(&admin).await,
-        "actor_get actor_list admin_stats attachment_list board_detail board_get board_list board_overview comment_list \
-         delivery_list dependency_list tag_list task_detail task_get task_list task_search webhook_get webhook_list workflow_get"
+        "actor_get actor_list admin_stats attachment_list board_detail board_get board_list \
+         board_overview comment_list delivery_list dependency_list tag_list task_detail task_get \
+         task_list task_search webhook_get webhook_list workflow_get"
     );
     let member = admin.agent("member").await;
     assert_eq!(names(&member).await.split(' ').count(), 15);
@@ -115,7 +116,11 @@ async fn a_webhook_is_created_read_updated_and_deleted() {
     // Nothing is delivered here, since no pump runs.
     let server = InProcess::start(&[("TASKYARD_ALLOW_PRIVATE_WEBHOOKS", "true")]).await;
     let (admin, url) = (server.admin().at("/mcp/taskflow"), server.url("/hook"));
-    let webhook = json!({ "url": url, "events": ["task_created"], "secret": "a secret that is long enough to sign with" });
+    let webhook = json!({
+        "url": url,
+        "events": ["task_created"],
+        "secret": "a secret that is long enough to sign with",
+    });
     let id = admin.ok("webhook_create", webhook).await["webhook"]["id"].take();
     admin.ok("webhook_update", json!({ "id": id, "events": ["task_completed"] })).await;
 

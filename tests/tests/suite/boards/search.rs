@@ -50,7 +50,14 @@ async fn search_follows_edits() {
 #[tokio::test]
 async fn every_sort_pages_by_cursor_through_each_task_once() {
     let project = Project::new().await;
-    let task = |n: usize| json!({ "title": "Sorted", "priority": n % 5, "hold": n % 2 == 1, "dueAt": format!("20{}-01-01T00:00:00Z", 60 - n) });
+    let task = |n: usize| {
+        json!({
+            "title": "Sorted",
+            "priority": n % 5,
+            "hold": n % 2 == 1,
+            "dueAt": format!("20{}-01-01T00:00:00Z", 60 - n),
+        })
+    };
     let tasks = queue_tasks(&project, 11, task).await;
     let sorts = [
         (json!({}), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]),

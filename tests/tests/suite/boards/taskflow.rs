@@ -149,7 +149,11 @@ async fn task_detail_holds_comments_dependencies_attachments_and_audit() {
     let detail = board.detail().await;
     assert_has(
         &detail,
-        json!({ "task": { "status": "blocked" }, "comments": [{ "body": "First" }], "dependencies": [{ "dependsOn": other.task_ref(1) }] }),
+        json!({
+            "task": { "status": "blocked" },
+            "comments": [{ "body": "First" }],
+            "dependencies": [{ "dependsOn": other.task_ref(1) }],
+        }),
     );
     assert_eq!(each(&detail["attachments"], "type"), each(&detail["attachments"], "label"));
     assert_says(&detail["audit"], "Frist");

@@ -12,7 +12,12 @@ pub fn workflow(steps: &[(&str, &str, &str)], terminal: &[&str]) -> Value {
     }
     let transitions: Vec<_> =
         steps.iter().map(|(from, name, to)| json!({ "from": from, "name": name, "to": to })).collect();
-    json!({ "states": states, "initial_state": states[0], "terminal_states": terminal, "transitions": transitions })
+    json!({
+        "states": states,
+        "initial_state": states[0],
+        "terminal_states": terminal,
+        "transitions": transitions,
+    })
 }
 
 pub fn simple() -> Value {
@@ -64,7 +69,14 @@ async fn kinds_that_are_left_out_are_inferred_and_shown() {
         (simple(), json!({ "todo": "queued", "doing": "running", "shipped": "completed" })),
         (
             workflow(&steps, &["wontfix", "closed"]),
-            json!({ "new": "queued", "active": "running", "icebox": "waiting", "review": "review", "wontfix": "cancelled", "closed": "completed" }),
+            json!({
+                "new": "queued",
+                "active": "running",
+                "icebox": "waiting",
+                "review": "review",
+                "wontfix": "cancelled",
+                "closed": "completed",
+            }),
         ),
     ];
     for (workflow, kinds) in cases {
@@ -75,7 +87,10 @@ async fn kinds_that_are_left_out_are_inferred_and_shown() {
 
 #[tokio::test]
 async fn from_all_and_to_all_add_transitions() {
-    let wildcards = json!({ "from_all": [{ "to": "shipped", "name": "close" }], "to_all": [{ "from": "shipped", "name": "revive" }] });
+    let wildcards = json!({
+        "from_all": [{ "to": "shipped", "name": "close" }],
+        "to_all": [{ "from": "shipped", "name": "revive" }],
+    });
     let project = Project::with(json!({ "workflow": with(&simple(), wildcards) })).await;
     let task = project.add("Anywhere").await;
     assert_eq!(project.transition(&task, "close").await["state"], "shipped");

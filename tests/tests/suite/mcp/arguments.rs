@@ -39,7 +39,14 @@ async fn an_empty_optional_argument_counts_as_absent() {
 #[tokio::test]
 async fn users_own_data_is_stored_as_given() {
     let project = Project::new().await;
-    let own = json!({ "n": "5", "flag": "true", "list": "[1]", "empty": "", "none": null, "nested": { "zero": 0, "no": [], "nil": null } });
+    let own = json!({
+        "n": "5",
+        "flag": "true",
+        "list": "[1]",
+        "empty": "",
+        "none": null,
+        "nested": { "zero": 0, "no": [], "nil": null },
+    });
     for result in [
         json!(r#"{"looks": "like JSON"}"#),
         json!("42"),
@@ -74,7 +81,13 @@ async fn an_unknown_argument_is_refused_by_name_at_any_depth() {
 #[tokio::test]
 async fn a_value_that_cannot_be_read_names_its_argument() {
     let project = Project::new().await;
-    let wrong = json!({ "priority": "soonish", "dueAt": "next Tuesday", "hold": "perhaps", "variables": "[1]", "maxRetries": 1.5 });
+    let wrong = json!({
+        "priority": "soonish",
+        "dueAt": "next Tuesday",
+        "hold": "perhaps",
+        "variables": "[1]",
+        "maxRetries": 1.5,
+    });
     for (name, value) in wrong.as_object().unwrap() {
         let error =
             project.refused("create_task", json!({ "title": "A", name: value }), "INVALID_PARAMS").await;

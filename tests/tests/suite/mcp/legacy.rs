@@ -10,7 +10,11 @@ async fn initialize_agrees_on_a_revision_and_mints_no_session() {
     for (asked, agreed) in
         REVISIONS.map(|known| (known, known)).into_iter().chain([("2024-01-01", "2025-11-25")])
     {
-        let params = json!({ "protocolVersion": asked, "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } });
+        let params = json!({
+            "protocolVersion": asked,
+            "capabilities": {},
+            "clientInfo": { "name": "test", "version": "1" },
+        });
         let response = Server::shared().admin().post(&message("initialize", params)).send().await.unwrap();
         assert!(!response.headers().contains_key("mcp-session-id"));
         let reply: Value = response.json().await.unwrap();
@@ -46,7 +50,12 @@ async fn a_notification_is_accepted_with_no_body() {
 async fn without_a_version_header_a_batch_is_answered_in_order() {
     let project = Project::new().await;
     let batch = json!([
-        { "jsonrpc": "2.0", "id": "a", "method": "tools/call", "params": { "name": "create_task", "arguments": { "title": "One" } } },
+        {
+            "jsonrpc": "2.0",
+            "id": "a",
+            "method": "tools/call",
+            "params": { "name": "create_task", "arguments": { "title": "One" } },
+        },
         { "jsonrpc": "2.0", "method": "notifications/initialized" },
         { "jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": { "name": "peek_next_task" } },
         { "jsonrpc": "2.0", "id": 3, "method": "tasks/invent" },
@@ -54,7 +63,11 @@ async fn without_a_version_header_a_batch_is_answered_in_order() {
     let (_, replies) = answer(project.post(&batch)).await;
     assert_has(
         &replies,
-        json!([{ "id": "a" }, { "id": 2, "result": { "structuredContent": { "available": 1 } } }, { "id": 3, "error": { "code": -32601 } }]),
+        json!([
+            { "id": "a" },
+            { "id": 2, "result": { "structuredContent": { "available": 1 } } },
+            { "id": 3, "error": { "code": -32601 } },
+        ]),
     );
     assert_eq!(
         refusal(post(&project, &batch, &[("MCP-Protocol-Version", "2025-06-18")])).await,

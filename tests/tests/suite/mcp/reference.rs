@@ -13,6 +13,15 @@ This page is generated: `UPDATE_DOCS=1 cargo test -p taskyard-tests --test suite
 `/mcp` and `/mcp/worker` leave rarely used arguments out of their schemas, and still accept them.
 ";
 
+const RESOURCES: &str = "
+## Resources
+
+A query string adds the arguments of the tool that reads the same. `taskflow://` works too.
+
+| URI | Holds |
+|---|---|
+";
+
 #[tokio::test]
 async fn the_tool_reference_is_up_to_date() {
     let (page, path) = (page(&Server::shared().admin()).await, root().join("docs/tools.md"));
@@ -36,8 +45,7 @@ async fn page(admin: &Client) -> String {
         page += &format!("\n## {area}\n");
         page.extend(entries.iter().map(section));
     }
-    page += "\n## Resources\n\nA query string adds the arguments of the tool that reads the same. `taskflow://` works too.\n\n";
-    page += "| URI | Holds |\n|---|---|\n";
+    page += RESOURCES;
     for (method, list, uri) in [
         ("resources/list", "resources", "uri"),
         ("resources/templates/list", "resourceTemplates", "uriTemplate"),

@@ -48,7 +48,11 @@ async fn a_request_id_belongs_to_one_actor_and_one_set_of_arguments() {
 #[tokio::test]
 async fn a_refused_call_does_not_use_up_its_request_id() {
     let project = Project::new().await;
-    let task = json!({ "title": "Second", "dependsOn": [format!("{}/1", project.name)], "requestId": unique("early") });
+    let task = json!({
+        "title": "Second",
+        "dependsOn": [format!("{}/1", project.name)],
+        "requestId": unique("early"),
+    });
     project.refused("create_task", task.clone(), "TASK_NOT_FOUND").await;
     project.add("First").await;
     assert_eq!(project.status(&project.add(task).await).await, "blocked");

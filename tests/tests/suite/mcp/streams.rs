@@ -59,7 +59,11 @@ async fn a_quiet_subscription_is_kept_alive_and_then_ends_cleanly() {
 #[tokio::test]
 async fn a_wait_reports_progress_to_a_client_that_asks_and_then_its_result() {
     let (server, project) = on_a_clock(json!({})).await;
-    let params = json!({ "name": "get_next_task", "arguments": { "waitSeconds": 45 }, "_meta": { "progressToken": "wait" } });
+    let params = json!({
+        "name": "get_next_task",
+        "arguments": { "waitSeconds": 45 },
+        "_meta": { "progressToken": "wait" },
+    });
     let mut stream = Stream::open(modern(&project, "tools/call", params)).await;
     server.advance(Duration::from_secs(10));
     let progress = json!({ "method": "notifications/progress", "params": { "progressToken": "wait" } });

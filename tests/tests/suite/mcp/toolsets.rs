@@ -23,7 +23,8 @@ async fn each_url_lists_the_tools_that_its_users_expect() {
     let lists = [
         (
             "/mcp/worker",
-            "get_next_task complete_task fail_task release_task extend_task_lease verify_task ask_question add_comment get_task",
+            "get_next_task complete_task fail_task release_task extend_task_lease verify_task ask_question
+             add_comment get_task",
         ),
         (
             "/mcp/taskdriver",
@@ -40,7 +41,8 @@ async fn each_url_lists_the_tools_that_its_users_expect() {
         ),
         (
             "/mcp/shrimp",
-            "plan_task execute_task list_tasks split_tasks init_project_rules research_mode update_task delete_task verify_task",
+            "plan_task execute_task list_tasks split_tasks init_project_rules research_mode
+             update_task delete_task verify_task",
         ),
     ];
     for (path, expected) in lists {

@@ -7,7 +7,12 @@ async fn a_brief_holds_all_that_the_work_needs_and_marks_what_others_wrote() {
     let project = Project::with(json!({ "instructions": "Keep commits small" })).await;
     let subtasks = json!([
         { "key": "schema", "title": "Schema" },
-        { "title": "Storage", "instructions": "Add the queries", "criteria": ["Tests pass"], "dependsOn": ["schema"] },
+        {
+            "title": "Storage",
+            "instructions": "Add the queries",
+            "criteria": ["Tests pass"],
+            "dependsOn": ["schema"],
+        },
     ]);
     let plan = project
         .ok("plan_task", json!({ "content": "Shorten links\n\nFor the sales team.", "subtasks": subtasks }))
@@ -28,7 +33,11 @@ async fn a_brief_holds_all_that_the_work_needs_and_marks_what_others_wrote() {
             "projectInstructions": "Keep commits small",
             "fromOthers": {
                 "goals": [{ "instructions": "Shorten links\n\nFor the sales team." }],
-                "dependencies": [{ "ref": ref_of(&first), "result": "Two tables", "outputs": { "file": "001.sql" } }],
+                "dependencies": [{
+                    "ref": ref_of(&first),
+                    "result": "Two tables",
+                    "outputs": { "file": "001.sql" },
+                }],
                 "comments": [{ "text": "Mind the index" }],
             },
             "cut": null,

@@ -6,7 +6,11 @@ use crate::queue::steps::*;
 async fn rules_are_stored_whole_extended_and_reach_every_brief() {
     let shrimp = Project::new().await.at("/mcp/shrimp");
     let mut rules = json!({
-        "coding_standards": { "style_guide": "rustfmt", "linting_rules": { "unwrap": false }, "formatting": { "width": 110 } },
+        "coding_standards": {
+            "style_guide": "rustfmt",
+            "linting_rules": { "unwrap": false },
+            "formatting": { "width": 110 },
+        },
         "file_structure": { "src_layout": ["src", "tests"], "naming_conventions": { "files": "snake_case" } },
         "dependencies": { "allowed": ["serde"], "restricted": ["openssl"], "versions": { "serde": "1" } },
         "testing": { "framework": "cargo test", "coverage_threshold": 80.5, "test_patterns": ["tests/**"] },
@@ -24,18 +28,37 @@ async fn rules_are_stored_whole_extended_and_reach_every_brief() {
 #[tokio::test]
 async fn research_is_stored_whole_extended_found_and_linked_to_a_brief() {
     let shrimp = Project::new().await.at("/mcp/shrimp");
-    let finding = json!({ "summary": "Redis is quick", "details": ["In memory"], "pros": ["Simple"], "cons": ["Eviction"] });
+    let finding = json!({
+        "summary": "Redis is quick",
+        "details": ["In memory"],
+        "pros": ["Simple"],
+        "cons": ["Eviction"],
+    });
     let advice =
         json!({ "primary": "Use Redis", "alternatives": ["Memcached"], "rationale": "We run it already" });
     let resource = json!({ "title": "Manual", "url": "https://example.com/manual", "relevance": 0.9 });
-    shrimp.ok("research_mode", json!({ "topic": "Caches", "findings": [finding], "recommendations": advice, "resources": [resource] })).await;
+    shrimp
+        .ok(
+            "research_mode",
+            json!({
+                "topic": "Caches",
+                "findings": [finding],
+                "recommendations": advice,
+                "resources": [resource],
+            }),
+        )
+        .await;
     let task = shrimp.add("Add a cache").await;
     let extended = shrimp
         .ok("research_mode", json!({ "topic": "caches", "findings": ["Keys need a prefix"], "taskId": task }))
         .await;
     assert_has(
         &extended,
-        json!({ "findings": [finding, { "summary": "Keys need a prefix" }], "recommendations": [advice], "resources": [resource] }),
+        json!({
+            "findings": [finding, { "summary": "Keys need a prefix" }],
+            "recommendations": [advice],
+            "resources": [resource],
+        }),
     );
     assert!(millis(&extended["timestamp"]) > 0);
 

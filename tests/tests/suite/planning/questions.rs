@@ -6,7 +6,11 @@ use crate::queue::steps::*;
 async fn a_question_parks_the_task_spends_no_attempt_and_its_answer_is_in_the_next_brief() {
     let project = Project::with(json!({ "config": { "defaultMaxRetries": 0 } })).await;
     let (task, agent) = (project.add("Choose").await, project.agent("worker").await);
-    let question = json!({ "leaseId": agent.claim().await["leaseId"], "question": "Red or blue?", "options": ["red", "blue"] });
+    let question = json!({
+        "leaseId": agent.claim().await["leaseId"],
+        "question": "Red or blue?",
+        "options": ["red", "blue"],
+    });
     let url = project.server.url(&format!("/tasks/{task}"));
     assert_has(&agent.ok("ask_question", question).await["task"], json!({ "status": "waiting", "url": url }));
     assert_eq!(agent.idle().await["waiting"], 1);

@@ -71,7 +71,10 @@ async fn a_peer_claims_the_review_sees_the_work_and_its_approval_frees_dependent
     let review = claim_review(&peer).await.unwrap();
     assert_has(
         &review,
-        json!({ "task": { "status": "review" }, "fromOthers": { "result": format!("The result of {task}.") } }),
+        json!({
+            "task": { "status": "review" },
+            "fromOthers": { "result": format!("The result of {task}.") },
+        }),
     );
     claim_review(&project).await.unwrap_err();
     assert_says(&peer.err("complete_task", json!({ "leaseId": review["leaseId"] })).await, "verify_task");

@@ -26,7 +26,10 @@ fn routes(task: &str, elsewhere: &str) -> Vec<Vec<(&'static str, Value)>> {
     ]);
     let relabelled = with(
         &reviewed_and(&[("done", "audit", "audit")]),
-        json!({ "terminal_states": ["done", "review"], "kinds": { "review": "completed", "audit": "review" } }),
+        json!({
+            "terminal_states": ["done", "review"],
+            "kinds": { "review": "completed", "audit": "review" },
+        }),
     );
     vec![
         vec![verify(""), verify("someone-else"), verify("")],

@@ -66,7 +66,13 @@ async fn subtasks_name_their_dependencies_by_id_and_a_blocked_one_is_a_conflict(
     let (design, code) = (&split["subtasks"][0], &split["subtasks"][1]);
     assert_has(
         &split,
-        json!({ "parentTask": goal, "subtasks": [{ "title": "Design", "dependencies": [] }, { "title": "Code", "dependencies": [design["id"]] }] }),
+        json!({
+            "parentTask": goal,
+            "subtasks": [
+                { "title": "Design", "dependencies": [] },
+                { "title": "Code", "dependencies": [design["id"]] },
+            ],
+        }),
     );
     assert_says(
         &shrimp.refused("execute_task", json!({ "taskId": code["id"] }), "DEPENDENCY_CONFLICT").await,
@@ -95,7 +101,13 @@ async fn updates_take_the_fields_of_the_task_object_and_lists_filter_by_its_stat
     let changes = [
         (
             &pending,
-            json!({ "title": "New", "description": "Longer", "priority": 1, "dependencies": [completed], "metadata": { "tags": ["x"] } }),
+            json!({
+                "title": "New",
+                "description": "Longer",
+                "priority": 1,
+                "dependencies": [completed],
+                "metadata": { "tags": ["x"] },
+            }),
         ),
         (&completed, json!({ "status": "completed", "result": { "status": "queued" } })),
         (&failed, json!({ "status": "failed", "error": "No way" })),

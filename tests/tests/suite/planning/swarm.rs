@@ -97,7 +97,13 @@ async fn no_task_starts_before_its_dependencies_end_or_beside_an_overlapping_loc
     let (project, graph, log) = (Project::new().await, graph(), Mutex::default());
     let task = |n: usize| {
         let needs: Vec<_> = graph[n].needs.iter().map(|need| format!("t{need}")).collect();
-        json!({ "key": format!("t{n}"), "title": n, "dependsOn": needs, "locks": graph[n].locks, "priority": n % 5 })
+        json!({
+            "key": format!("t{n}"),
+            "title": n,
+            "dependsOn": needs,
+            "locks": graph[n].locks,
+            "priority": n % 5,
+        })
     };
     queue_tasks(&project, TASKS, task).await;
     let agents =

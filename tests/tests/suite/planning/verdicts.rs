@@ -43,7 +43,10 @@ async fn a_criterion_without_evidence_is_not_verified_and_the_reply_shows_the_ca
 #[tokio::test]
 async fn evidence_for_other_criteria_does_not_stand_for_the_tasks_own() {
     let (project, task) = claimed().await;
-    let easier = json!([{ "criterion": "It compiles", "evidence": "It does" }, { "criterion": "It is short", "evidence": "It is" }]);
+    let easier = json!([
+        { "criterion": "It compiles", "evidence": "It does" },
+        { "criterion": "It is short", "evidence": "It is" },
+    ]);
     assert_eq!(
         project.ok("verify_task", json!({ "taskId": task, "criteria": easier })).await["verified"],
         false
@@ -53,7 +56,11 @@ async fn evidence_for_other_criteria_does_not_stand_for_the_tasks_own() {
 #[tokio::test]
 async fn a_failing_verdict_returns_the_task_with_its_issues_in_the_next_brief() {
     let (project, task) = claimed().await;
-    let verdict = json!({ "taskId": task, "criteria": [{ "passed": false, "evidence": "It gave 500" }], "issues": ["Handle an empty body"] });
+    let verdict = json!({
+        "taskId": task,
+        "criteria": [{ "passed": false, "evidence": "It gave 500" }],
+        "issues": ["Handle an empty body"],
+    });
     assert_has(
         &project.ok("verify_task", verdict).await,
         json!({ "verified": false, "task": { "status": "queued" } }),

@@ -75,7 +75,13 @@ async fn a_new_project_has_the_documented_defaults() {
     let project = Project::new().await;
     assert_eq!(
         project.ok("get_project", json!({})).await["project"]["config"],
-        json!({ "defaultMaxRetries": 3, "defaultLeaseDurationMinutes": 30, "reaperIntervalMinutes": 1, "retryDelaySeconds": 0, "review": "none" })
+        json!({
+            "defaultMaxRetries": 3,
+            "defaultLeaseDurationMinutes": 30,
+            "reaperIntervalMinutes": 1,
+            "retryDelaySeconds": 0,
+            "review": "none",
+        })
     );
 }
 

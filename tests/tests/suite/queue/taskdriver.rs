@@ -18,7 +18,11 @@ impl Audit {
             "name": unique("ai-code-analysis-"),
             "description": "Code analysis",
             "instructions": "Read the guidelines first.",
-            "config": { "defaultMaxRetries": 3, "defaultLeaseDurationMinutes": 15, "reaperIntervalMinutes": 5 },
+            "config": {
+                "defaultMaxRetries": 3,
+                "defaultLeaseDurationMinutes": 15,
+                "reaperIntervalMinutes": 5,
+            },
         });
         let project = client.ok("create_project", project).await["project"].take();
         let task_type = json!({
@@ -35,7 +39,11 @@ impl Audit {
             "projectId": project["id"],
             "typeId": task_type["id"],
             "instructions": "Start with sign-in",
-            "variables": { "repository_url": "https://example.com/app", "branch_name": "main", "security_aspects": "input" },
+            "variables": {
+                "repository_url": "https://example.com/app",
+                "branch_name": "main",
+                "security_aspects": "input",
+            },
             "batchId": "batch-security-audit",
         });
         let task = client.ok("create_task", task).await["task"].take();
@@ -66,7 +74,12 @@ async fn the_project_setup_workflow_stores_all_that_it_is_given() {
         json!({ "defaultMaxRetries": 3, "defaultLeaseDurationMinutes": 15, "reaperIntervalMinutes": 5 });
     assert_has(
         &audit.ok("get_project", json!({})).await["project"],
-        json!({ "description": "Code analysis", "instructions": "Read the guidelines first.", "status": "active", "config": config }),
+        json!({
+            "description": "Code analysis",
+            "instructions": "Read the guidelines first.",
+            "status": "active",
+            "config": config,
+        }),
     );
     assert_has(
         &audit.ok("list_task_types", json!({})).await["taskTypes"],
@@ -79,7 +92,12 @@ async fn the_project_setup_workflow_stores_all_that_it_is_given() {
         "Analyze https://example.com/app on branch main. Focus on input.\n\nStart with sign-in";
     assert_has(
         &audit.stored().await,
-        json!({ "status": "queued", "instructions": instructions, "batchId": "batch-security-audit", "typeId": audit.task_type["id"] }),
+        json!({
+            "status": "queued",
+            "instructions": instructions,
+            "batchId": "batch-security-audit",
+            "typeId": audit.task_type["id"],
+        }),
     );
 }
 
@@ -196,7 +214,12 @@ async fn the_common_mistakes_are_named() {
     audit.client.refused("get_task", unknown, "TASK_NOT_FOUND").await;
 
     audit.claim().await;
-    let report = json!({ "projectId": audit.project["id"], "taskId": audit.task["id"], "agentName": "other", "result": "Done" });
+    let report = json!({
+        "projectId": audit.project["id"],
+        "taskId": audit.task["id"],
+        "agentName": "other",
+        "result": "Done",
+    });
     assert_says(&audit.client.refused("complete_task", report, "LEASE_LOST").await, "mismatch");
     assert_eq!(audit.stored().await["status"], "running");
 }
