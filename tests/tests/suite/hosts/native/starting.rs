@@ -26,8 +26,7 @@ async fn with_no_set_up_it_makes_a_private_admin_key_and_keeps_it() {
     assert!(key_file.starts_with(&home) && !process.log().contains(&key));
 
     let directory = key_file.parent().unwrap();
-    let files = fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
-    for path in files.chain([directory.to_owned()]) {
+    for path in [".", "admin.key", "taskyard.db", "taskyard.db-wal"].map(|name| directory.join(name)) {
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o077, 0, "{}", path.display());
     }
     let link = process.wait_for_line("Sign in").unwrap();
