@@ -28,4 +28,4 @@ pub use script::Script;
 pub use serde_json::{Value, json};
 pub use server::{Host, Server};
 pub use sqld::Sqld;
-pub use tools::{root, taskyard, taskyard_path, tool};
+pub use tools::{root, taskyard, taskyard_path, tool, worker_build};

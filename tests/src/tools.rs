@@ -44,11 +44,14 @@ pub fn tool(needs: &'static str, program: &str) -> Command {
 }
 
 /// The directory of the built Worker: the deployed build in a release harness or with `TASKYARD_TEST_OPTIMISED`.
-pub(crate) fn worker_build() -> &'static Path {
+pub fn worker_build() -> &'static Path {
     static DIRECTORY: LazyLock<PathBuf> = LazyLock::new(|| {
         let quick = cfg!(debug_assertions) && std::env::var_os("TASKYARD_TEST_OPTIMISED").is_none();
-        output_of(tool("node", "edge-worker/compile").args(quick.then_some("--quick")));
-        root().join(if quick { "target/quick-worker" } else { "edge-worker/build" })
+        // Not edge-worker/build, which the test of the dev script rewrites while other tests run.
+        let directory = root().join(if quick { "target/quick-worker" } else { "target/optimised-worker" });
+        let mut compile = tool("node", "edge-worker/compile");
+        output_of(compile.args(quick.then_some("--dev")).arg("--out-dir").arg(&directory));
+        directory
     });
     &DIRECTORY
 }

@@ -2,7 +2,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use futures::future::join_all;
-use taskyard_tests::{Host, Script, Server, root};
+use taskyard_tests::{Host, Script, Server, root, worker_build};
 
 use super::queue::call_echo;
 use super::top_up;
@@ -32,7 +32,7 @@ pub async fn run(scale: Scale) {
     let per_call = (workerd_cpu(&server) - before).div_f64(2.0 * rounds as f64);
     report::within_ms("workerd's CPU for a warm claim or completion", per_call, 5.0);
 
-    let gzip = Command::new("sh").args(["-c", "cat edge-worker/build/index*.* | gzip -c"]).current_dir(root()).output();
+    let gzip = Command::new("sh").args(["-c", "cat index*.* | gzip -c"]).current_dir(worker_build()).output();
     report::at_most("size, gzipped", gzip.unwrap().stdout.len() as f64 / 1e6, 1.5, " MB");
 }
 

@@ -22,6 +22,8 @@ async fn a_header_beyond_ascii_does_no_harm() {
 
 #[tokio::test]
 async fn the_dev_script_serves_keeps_its_data_and_stops_what_it_started() {
+    // A first optimised build takes longer than a test waits for a process.
+    assert!(tool("node", "edge-worker/compile").output().unwrap().status.success());
     let (directory, port) = (scratch_dir(), free_port());
     let key = "a key with $PATH, #, \" and spaces, 32 or more";
     let server = Endpoint::at(&format!("127.0.0.1:{port}"));
