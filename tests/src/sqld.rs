@@ -55,6 +55,8 @@ fn launch(directory: &TempDir, address: &str) -> Result<Process, String> {
         .args(["--no-welcome", "--http-listen-addr", address])
         .current_dir(directory)
         .env("RUST_LOG", "warn");
+    // Its default, a checkpoint in the midst of writes, can wedge it: see docs/deploy.md.
+    command.args(["--checkpoint-interval-s", "3600"]);
     let mut process = Process::spawn(&mut command);
     process.wait_until(|_| is_healthy(address).ok())?;
     Ok(process)
