@@ -11,7 +11,7 @@ const TABLES: [&str; 17] = [
     "templates",
     "tasks",
     "task_texts",
-    "task_outcomes",
+    "task_outcomes WHERE coalesce(result, outputs, error, checkpoint) IS NOT NULL",
     "task_tags",
     "ancestry",
     "links",
