@@ -54,7 +54,9 @@ impl DataDir {
         Ok(UrlNote(path))
     }
 
+    /// A killed server leaves its note behind, so the note counts only while the lock is held.
     pub fn server_url(&self) -> Option<Url> {
+        File::open(self.0.join("lock")).ok()?.try_lock_shared().err()?;
         fs::read_to_string(self.url_file()).ok()?.parse().ok()
     }
 

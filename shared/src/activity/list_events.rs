@@ -38,8 +38,7 @@ pub struct EventList {
 }
 
 impl Operation for ListEvents {
-    const SPEC: Spec = Spec::new("list_events", Effect::Read, Role::ReadOnly, (Method::GET, "/audit"))
-        ;
+    const SPEC: Spec = Spec::new("list_events", Effect::Read, Role::ReadOnly, (Method::GET, "/audit"));
     type Output = EventList;
 
     async fn run(&self, call: &Call) -> Result<EventList> {

@@ -6,6 +6,7 @@
 //! - `"x-spread" = true`: an object whose fields count as if they were given beside it.
 //! - `"x-shorthand" = "field"`, on a struct: a bare string stands for an object with that one field.
 //! - `"x-verbatim" = true`: JSON that the server wrote itself, which may exceed the limit on one value.
+//! - `"x-unlisted" = true`, on a struct: its fields are checked, but are too many to show to any client.
 
 use schemars::generate::SchemaSettings;
 use schemars::{Schema, SchemaGenerator};
@@ -20,6 +21,7 @@ pub const SHORTHAND: &str = "x-shorthand";
 pub const VERBATIM: &str = "x-verbatim";
 /// On an enum: the other words that it takes.
 pub const SPELLINGS: &str = "x-spellings";
+const UNLISTED: &str = "x-unlisted";
 pub const REQUEST_ID: &str = "requestId";
 
 pub(super) fn for_input(generate: fn(&mut SchemaGenerator) -> Schema, effect: Effect) -> Value {
@@ -72,6 +74,9 @@ pub fn opaque(name: &'static str) -> impl FnMut(&mut Schema) {
 pub fn published(schema: &Value, brief: bool) -> Map<String, Value> {
     let mut schema = schema.clone();
     visit(&mut schema, &mut |node| {
+        if node.contains_key(UNLISTED) {
+            node.retain(|key, _| ["type", "description"].contains(&key.as_str()));
+        }
         if let Some(Value::Object(properties)) = node.get_mut("properties") {
             properties.retain(|_, property| !(brief && property.get(RARE).is_some()));
         }

@@ -18,9 +18,9 @@ use crate::workflow::Kind;
 pub struct ImportTasks {
     /// Made if it does not exist
     project_id: String,
-    /// Whatever of these the server lacks is made first
+    /// As export_project gives them. Whatever the server lacks is made first.
     records: Option<ProjectRecords>,
-    /// Parents first
+    /// As export_tasks gives them, parents first
     #[serde(default)]
     #[schemars(length(max = limits::TASKS_PER_CALL))]
     tasks: Vec<TaskRecord>,

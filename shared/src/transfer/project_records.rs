@@ -9,6 +9,7 @@ use crate::workflow::Workflow;
 
 record! {
     #[derive(Default)]
+    #[schemars(extend("x-unlisted" = true))]
     pub struct ProjectRecords {
         /// Used if the project does not exist yet
         pub project: Option<ProjectRecord>,

@@ -10,6 +10,7 @@ use crate::workflow::Kind;
 
 record! {
     #[derive(Default)]
+    #[schemars(extend("x-unlisted" = true))]
     pub struct TaskRecord {
         /// Identifies it in this project, in this import and later ones. A UUID becomes its id, if that is free.
         #[schemars(length(min = 1, max = 500))]
