@@ -28,7 +28,8 @@ pub struct Row {
 }
 
 const ROWS: &str = "
-    SELECT t.id, p.name || '/' || t.num AS reference, t.status, t.state, p.workflow -> 'kinds' ->> t.state AS kind,
+    SELECT t.id, p.name || '/' || t.num AS reference, t.status, t.state,
+        p.workflow -> 'kinds' ->> t.state AS kind,
         t.parent, t.project, coalesce(t.locks, '[]') AS locks, t.deleted_at IS NOT NULL AS deleted, t.failed,
         t.hold IS NOT NULL AS held, t.delayed,
         (SELECT json_group_array(target) FROM links WHERE task = t.id AND kind = 'depends_on') AS targets,
@@ -100,7 +101,8 @@ impl Snapshot {
         faults
     }
 
-    /// Whether a dependency, its own or an ancestor's, is not completed. Deleting a completed task undoes nothing.
+    /// Whether a dependency, its own or an ancestor's, is not completed.
+    /// Deleting a completed task undoes nothing.
     pub fn is_gated(&self, id: i64) -> bool {
         let row = &self.0[&id];
         let is_unmet = |target: &Row| target.kind.as_deref().is_some_and(|kind| kind != "completed");

@@ -8,7 +8,9 @@ async fn numbers_booleans_lists_and_objects_may_arrive_as_strings() {
     let updated = project.ok("update_project", json!({ "config": r#"{"defaultMaxRetries": "5"}"# })).await;
     assert_eq!(updated["project"]["config"]["defaultMaxRetries"], 5);
 
-    let tasks = json!([{ "title": "Coerced", "hold": "true", "priority": "3", "tags": r#"["a","b"]"#, "variables": r#"{"n": 1}"# }]);
+    let tasks = json!([{
+        "title": "Coerced", "hold": "true", "priority": "3", "tags": r#"["a","b"]"#, "variables": r#"{"n": 1}"#,
+    }]);
     project.ok("create_tasks", json!({ "tasks": tasks.to_string() })).await;
     let listed = project.ok("list_tasks", json!({ "limit": "1", "fields": "variables" })).await;
     assert_has(

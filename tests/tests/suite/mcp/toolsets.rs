@@ -28,8 +28,8 @@ async fn each_url_lists_the_tools_that_its_users_expect() {
         ),
         (
             "/mcp/taskdriver",
-            "create_project list_projects get_project update_project create_task_type list_task_types create_task
-             list_tasks get_task get_next_task peek_next_task list_active_agents complete_task fail_task
+            "create_project list_projects get_project update_project create_task_type list_task_types
+             create_task list_tasks get_task get_next_task peek_next_task list_active_agents complete_task fail_task
              get_project_stats health_check extend_task_lease get_lease_stats cleanup_expired_leases",
         ),
         (
