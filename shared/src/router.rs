@@ -5,9 +5,13 @@ use axum::extract::{Request, State};
 use axum::middleware::{Next, from_fn_with_state};
 use axum::response::Response;
 use axum::routing::get;
+use http::StatusCode;
 
 use crate::site::{self, Site};
 use crate::{App, Code, Result, access, mcp, monitoring, oauth, web};
+
+const NO_SUCH_PATH: &str = "Nothing is served at this path. MCP is at /mcp, and /api/openapi.json lists the REST \
+    routes, in which a ref's slash is written %2F.";
 
 impl App {
     /// The whole application. A host adds [`crate::PeerAddress`] to each request that it passes in.
@@ -17,7 +21,13 @@ impl App {
             .merge(oauth::routes())
             .merge(web::routes())
             .route("/metrics", get(monitoring::metrics))
-            .fallback(async || Code::NotFound.because("Nothing is served at this path. MCP is at /mcp."))
+            .fallback(async || Code::NotFound.because(NO_SUCH_PATH))
+            .method_not_allowed_fallback(async || {
+                (
+                    StatusCode::METHOD_NOT_ALLOWED,
+                    Code::InvalidParams.because("This path takes only the methods in the Allow header."),
+                )
+            })
             .layer(from_fn_with_state(self.clone(), access::limit_rate))
             .layer(from_fn_with_state(self.clone(), admit))
             .layer(from_fn_with_state(self.clone(), monitoring::observe))

@@ -22,7 +22,7 @@ pub struct RestoreOptions {
 
 pub async fn restore(options: RestoreOptions) -> Result<()> {
     let (data_dir, shelf) = options.places.locate()?;
-    let _lock = data_dir.lock()?;
+    let _lock = data_dir.lock().context("Stop the server before restoring its database")?;
     let database = data_dir.database();
     let draft = checked_copy(&options.file, &database)
         .with_context(|| format!("Cannot restore {}, so nothing was changed", options.file.display()))?;

@@ -56,7 +56,7 @@ impl Report {
             } else {
                 String::new()
             };
-            lines.push(format!("  {remark} ({}{more})", examples.join(", ")));
+            lines.push(format!("  {remark} (see {}{more})", examples.join(", ")));
         }
         printable(&lines.join("\n"))
     }

@@ -62,6 +62,9 @@ impl Operation for AddDependency {
 
         let (waiter, Target { reference: target, status, id, .. }) = (&task.reference, &targets[0]);
         let message = match kind {
+            LinkKind::DependsOn if task.kind.has_ended() => {
+                format!("{waiter} has ended, so it waits for {target} only if it is reopened.")
+            }
             LinkKind::DependsOn => format!("{waiter} now waits for {target}, which is {status}."),
             LinkKind::RelatesTo => format!("{waiter} relates to {target}. Neither waits for the other."),
             LinkKind::DiscoveredFrom => {

@@ -57,6 +57,12 @@ impl Operation for VerifyTask {
         )
         .await?;
         let agent = self.report.acting_agent(call, &task, lease)?;
+        if !matches!(task.kind, Kind::Running | Kind::Review) {
+            call.caller.require(
+                Role::Member,
+                &format!("Verifying a task that is {}, without claiming it,", task.status),
+            )?;
+        }
         let verdict = Verdict::of(
             &criteria.scalar::<Option<Vec<String>>>()?.unwrap_or_default(),
             &self.criteria,
@@ -72,12 +78,6 @@ impl Operation for VerifyTask {
                 task: TaskView::one(call, &summary)?,
                 next_call,
             });
-        }
-        if !matches!(task.kind, Kind::Running | Kind::Review) {
-            call.caller.require(
-                Role::Member,
-                &format!("Verifying a task that is {}, without claiming it,", task.status),
-            )?;
         }
 
         let mut changes = Changes::in_project(call, &project);

@@ -51,6 +51,8 @@ pub struct IdleReason {
     running: u64,
     waiting: u64,
     review: u64,
+    /// Tasks that depend on these stay blocked until someone retries them.
+    failed: Option<u64>,
     /// Queued, but a running task holds an overlapping lock.
     locked_out: u64,
     /// When the next delayed task comes due.
@@ -79,13 +81,14 @@ impl Idle {
     }
 
     pub fn reason(&self) -> IdleReason {
-        let Counts { queued, blocked, running, waiting, review, .. } = self.counts;
+        let Counts { queued, blocked, running, waiting, review, failed, .. } = self.counts;
         IdleReason {
             queued: queued.saturating_sub(self.locked_out),
             blocked,
             running,
             waiting,
             review,
+            failed: Some(failed).filter(|count| *count > 0),
             locked_out: self.locked_out,
             next_task_at: self.next_task_at,
             at_max_running: self.is_full.then_some(true),
@@ -103,6 +106,10 @@ impl Idle {
             (reason.review, "in review"),
             (reason.waiting, "waiting for a person"),
             (reason.queued, queued),
+            (
+                if reason.blocked > 0 { self.counts.failed } else { 0 },
+                "failed, which retry_task queues again",
+            ),
         ];
         let counts = text::list(
             counts.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{count} {what}")),

@@ -116,8 +116,8 @@ impl Context {
     }
 
     pub fn target(&self, key: &TaskKey) -> Result<&Target> {
-        let target =
-            self.targets.get(&key.canonical(Some(&self.project.name))).ok_or_else(|| key.not_found())?;
+        let target = self.targets.get(&key.canonical(Some(&self.project.name)));
+        let target = target.ok_or_else(|| key.not_found().within("no task in this call has that key"))?;
         if target.deleted { Err(deleted(&target.reference)) } else { Ok(target) }
     }
 }

@@ -76,7 +76,7 @@ async fn a_thousand_dependencies_and_a_thousand_comments_give_a_bounded_brief_th
                 .await;
             project.ok("add_comment", json!({ "taskId": task, "body": long })).await;
         };
-        futures::future::join_all(chunk.iter().map(|dependency| contribute(dependency))).await;
+        futures::future::join_all(chunk.iter().map(contribute)).await;
     }
     let brief = project.claim().await;
     assert_bounded(&brief);
