@@ -25,7 +25,7 @@ pub(super) async fn print(app: &App, bound: SocketAddr, data_dir: &DataDir, key:
         let link = access::admin_sign_in_link(app, &site).await?;
         rows.push(("Sign in", format!("{link} (works once, within an hour)")));
     } else if key == AdminKey::Kept {
-        rows.push(("Sign in", "`taskyard sign-in-link admin` makes a link".to_owned()));
+        rows.push(("To sign in", "run `taskyard sign-in-link admin`".to_owned()));
     }
     let rows: String = rows.iter().map(|(label, value)| format!("  {label:<10} {value}\n")).collect();
     println!("Taskyard {} is listening on {bound}\n\n{rows}", env!("CARGO_PKG_VERSION"));
