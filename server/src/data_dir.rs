@@ -99,3 +99,19 @@ pub fn create_private(path: &Path) -> std::io::Result<File> {
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true).create(true).truncate(true).open(path)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_killed_servers_address_is_not_trusted() {
+        let directory = tempfile::TempDir::new().unwrap();
+        let (data_dir, url) = (DataDir(directory.path().into()), Url::parse("http://127.0.0.1:1").unwrap());
+        let (lock, _note) = (data_dir.lock().unwrap(), data_dir.note_server_url(&url).unwrap());
+        assert_eq!(data_dir.server_url(), Some(url));
+        // A kill frees the lock and leaves the note.
+        lock.unlock().unwrap();
+        assert_eq!(data_dir.server_url(), None);
+    }
+}
