@@ -12,7 +12,7 @@ use super::send::{self, Attempt, Due, Receiver};
 use super::webhook::WebhookId;
 use crate::db::{Mode, Statement, Value, sql};
 use crate::time::minutes;
-use crate::{App, Result};
+use crate::{App, Result, Timestamp};
 
 /// Attempts in flight at once.
 const WIDTH: usize = 8;
@@ -62,13 +62,15 @@ pub(super) struct Lane<'a> {
     app: &'a App,
     webhook: WebhookId,
     lease: String,
+    /// One time for a whole batch, or its statements could disagree on which deliveries are due.
+    now: Timestamp,
     /// Outcomes ride with the next write. If that never comes, their deliveries are sent again.
     unsaved: Vec<Statement>,
 }
 
 impl<'a> Lane<'a> {
     pub fn new(app: &'a App, webhook: WebhookId) -> Self {
-        Self { app, webhook, lease: app.new_uuid(), unsaved: Vec::new() }
+        Self { app, webhook, lease: app.new_uuid(), now: app.now(), unsaved: Vec::new() }
     }
 
     /// Sends until nothing is due, or until it has made `requests` or taken `time`.
@@ -101,6 +103,7 @@ impl<'a> Lane<'a> {
 
     /// The next deliveries with their bodies, or `None` when the lease is no longer ours.
     async fn take(&mut self, width: usize) -> Result<Option<(Receiver, Vec<(Due, String)>)>> {
+        self.now = self.app.now();
         let events = self.sql(formatcp!("SELECT event {DUE}")).bind(":scope", Value::Null);
         let reads = [
             self.sql(formatcp!("SELECT url, secret FROM webhooks WHERE id = {HELD}")),
@@ -136,7 +139,7 @@ impl<'a> Lane<'a> {
     }
 
     fn sql(&self, text: &'static str) -> Statement {
-        let now = self.app.now();
+        let now = self.now;
         sql(text)
             .bind(":webhook", self.webhook)
             .bind(":lease", &self.lease)

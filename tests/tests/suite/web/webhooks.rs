@@ -85,12 +85,17 @@ async fn a_receiver_that_never_answers_holds_up_no_other() {
     let stalled = dead.subscribe(&project, json!({ "events": ["task_created"] })).await;
     alive.subscribe(&project, json!({ "events": ["task_created"] })).await;
 
+    let mut unanswered = None;
     for title in ["a", "b", "c"] {
         project.ok("create_task", json!({ "title": title })).await;
         assert_eq!(alive.answer(200).await.json()["data"]["title"], title);
+        // Only once it is stuck on the first may the others follow, or one round could take all three.
+        if unanswered.is_none() {
+            unanswered = Some(dead.hold().await);
+        }
     }
 
-    assert_eq!(dead.hold().await.json()["data"]["title"], "a");
+    assert_eq!(unanswered.as_ref().unwrap().json()["data"]["title"], "a");
     let deliveries = project.ok("list_deliveries", json!({ "id": stalled["webhook"]["id"] })).await;
     assert_eq!(deliveries["deliveries"].as_array().unwrap().len(), 1);
 }
