@@ -120,3 +120,19 @@ BEGIN
 
   INSERT INTO settle VALUES (new.task, new.ended_at);
 END;
+
+-- What the passing of time does to a project: leases lapse, and delayed tasks come due.
+-- Every claim calls it, so it looks before it sets up either update.
+CREATE VIEW sweep (project, at) AS SELECT 0, 0 WHERE 0;
+
+CREATE TRIGGER project_is_swept INSTEAD OF INSERT ON sweep
+WHEN EXISTS (SELECT 1 FROM leases WHERE project = new.project AND outcome IS NULL AND expires_at <= new.at)
+  OR EXISTS (SELECT 1 FROM tasks INDEXED BY tasks_delayed WHERE project = new.project AND delayed AND not_before <= new.at)
+BEGIN
+  UPDATE leases SET outcome = 'expired', ended_at = new.at, note = 'The lease expired.',
+    task_version = (SELECT version + 1 FROM tasks WHERE id = task)
+  WHERE project = new.project AND outcome IS NULL AND expires_at <= new.at;
+
+  UPDATE tasks SET delayed = 0, queued_at = max(queued_at, not_before), updated_at = new.at
+  WHERE id IN (SELECT id FROM tasks INDEXED BY tasks_delayed WHERE project = new.project AND delayed AND not_before <= new.at);
+END;

@@ -43,8 +43,8 @@ impl App {
     /// Migrates the database and installs the admin key. Free once it has succeeded, and safe to race.
     pub async fn prepare(&self) -> Result<()> {
         if !self.prepared.load(Ordering::Acquire) {
-            db::migrate(&*self.ports.database, self.now()).await?;
-            access::bootstrap(self).await?;
+            Box::pin(db::migrate(&*self.ports.database, self.now())).await?;
+            Box::pin(access::bootstrap(self)).await?;
             self.prepared.store(true, Ordering::Release);
         }
         Ok(())

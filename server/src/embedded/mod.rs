@@ -9,7 +9,7 @@ mod writer;
 
 use std::path::Path;
 use std::sync::mpsc::{SyncSender, sync_channel};
-use std::sync::{Arc, Mutex, Once};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use anyhow::Result;
@@ -39,7 +39,6 @@ pub struct EmbeddedDatabase {
 impl EmbeddedDatabase {
     /// Opens the file, or makes it if there is none. A damaged file is refused and left as it is.
     pub fn open(path: &Path) -> Result<Self> {
-        stop_counting_memory();
         let writer = file::open_writer(path)?;
         let readers = (0..READERS).map(|_| file::open_reader(path)).collect::<Result<Vec<_>>>()?;
         let (writes, write_queue) = sync_channel(QUEUE_LENGTH);
@@ -62,15 +61,6 @@ impl Database for EmbeddedDatabase {
         queue.try_send(Job { statements, reply }).map_err(|cause| DbError::Unavailable(cause.to_string()))?;
         outcome.await.map_err(|_| DbError::Unavailable("a database thread has stopped".into()))?
     }
-}
-
-/// SQLite otherwise takes one process-wide lock around every allocation, for statistics that nothing reads.
-#[expect(unsafe_code, reason = "libSQL has no safe way to configure the library")]
-fn stop_counting_memory() {
-    static ONCE: Once = Once::new();
-    // SAFETY: this option takes one int. It runs before any connection that this module opens, and SQLite
-    // refuses it harmlessly if something else has already initialised the library.
-    ONCE.call_once(|| _ = unsafe { libsql::ffi::sqlite3_config(libsql::ffi::SQLITE_CONFIG_MEMSTATUS, 0) });
 }
 
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {

@@ -42,8 +42,8 @@ impl Identified {
 
 pub(super) async fn identify(app: &App, request: &Parts) -> Result<Bearer> {
     if let Some(token) = authorization(&request.headers, "Bearer") {
-        return remembered(app, Proof::Header(hash(token)), by_token(app, Site::from_parts(request)?, token))
-            .await;
+        let site = Site::from_parts(request)?;
+        return remembered(app, Proof::Header(hash(token)), || by_token(app, site, token)).await;
     }
     if app.settings.access.no_auth {
         return no_auth::local_bearer(app, request).await;
@@ -63,7 +63,7 @@ async fn by_token(app: &App, site: &Site, token: &str) -> Result<Bearer> {
 }
 
 pub(super) async fn by_session(app: &App, secret: &str) -> Result<Bearer> {
-    let read = async {
+    let read = || async {
         let found = lookup::by_secret(app, secret, &[Purpose::Session]).await?;
         found.ok_or_else(|| Code::Unauthenticated.because("The session has ended. Sign in again."))
     };

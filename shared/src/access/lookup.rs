@@ -44,10 +44,10 @@ impl Bearer {
 }
 
 /// Runs `read` unless it succeeded for this proof moments ago.
-pub(super) async fn remembered(
+pub(super) async fn remembered<F: Future<Output = Result<Bearer>>>(
     app: &App,
     proof: Proof,
-    read: impl Future<Output = Result<Bearer>>,
+    read: impl FnOnce() -> F,
 ) -> Result<Bearer> {
     let now = app.now();
     let fresh = |known: &Bearer| (known.read_at..known.read_at + TRUSTED_FOR).contains(&now);
@@ -55,7 +55,8 @@ pub(super) async fn remembered(
         known.caller.cached = true;
         return Ok(known);
     }
-    let bearer = read.await?;
+    // Boxed, or every request would carry the several kilobytes that a look-up needs.
+    let bearer = Box::pin(read()).await?;
     Ok(app.access.bearers.update(proof, |_| bearer))
 }
 

@@ -39,7 +39,7 @@ pub(super) async fn local_bearer(app: &App, request: &Parts) -> Result<Bearer> {
         return Err(Code::Unauthenticated.because("Only this machine may call without a key."));
     }
     let name = if is_mcp(request) { AGENT } else { ADMIN };
-    let read = async {
+    let read = || async {
         let found =
             lookup::by_actor(app, sql("SELECT id FROM actors WHERE name = :name").bind(":name", name));
         found.await?.ok_or_else(|| Code::Unauthenticated.because(format!("The actor {name} is deactivated.")))

@@ -34,7 +34,7 @@ pub(super) async fn serve(State(app): State<App>, request: Request) -> Response 
     };
     match Payload::parse(&body) {
         Ok(Payload::One(message)) => one(call, request, message).await,
-        Ok(Payload::Batch(messages)) => batch(call, &request, messages).await,
+        Ok(Payload::Batch(messages)) => Box::pin(batch(call, &request, messages)).await,
         Err(error) => refuse(StatusCode::BAD_REQUEST, None, error),
     }
 }
@@ -67,7 +67,7 @@ async fn one(mut call: Call, request: Arc<Parts>, mut message: Message) -> Respo
         Err(error) => return refuse(StatusCode::BAD_REQUEST, Some(id), error),
     };
     if era == Era::Modern && message.method == "subscriptions/listen" {
-        return listen::open(call, Arc::unwrap_or_clone(request), id, message).await;
+        return Box::pin(listen::open(call, Arc::unwrap_or_clone(request), id, message)).await;
     }
     let tool = message.param("name").filter(|_| message.method == "tools/call");
     if let Some(error) = tool.and_then(|name| call.caller.step_up(&catalog::find(name.as_str()?)?.spec)) {

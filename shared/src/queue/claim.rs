@@ -3,10 +3,9 @@
 //! Both read what is wanted from one row `w`: the first from its arguments, the second from the lease just completed.
 
 use super::Brief;
-use super::brief_query::BRIEF;
+use super::brief_query::{BRIEF, SOURCES};
 use super::idle::{IDLE, Idle};
 use super::lease::DURATION;
-use super::recover::{EXPIRE, PROMOTE};
 use super::report::LEASE;
 use crate::catalog::prelude::*;
 use crate::db::Rows;
@@ -46,20 +45,30 @@ impl Want {
     }
 }
 
-/// Whether the task `t` passes the filters of `w`.
-const WANTED: &str = "
-    (w.want_batch IS NULL OR t.batch = w.want_batch)
-    AND (w.want_type IS NULL OR EXISTS (SELECT 1 FROM task_types y WHERE y.id = t.task_type
-                                        AND (y.name = w.want_type OR y.uuid = lower(w.want_type))))
-    AND (w.want_tags IS NULL OR t.tags IS NOT NULL AND NOT EXISTS (
-           SELECT 1 FROM json_each(w.want_tags) wanted
-           WHERE NOT EXISTS (SELECT 1 FROM task_tags WHERE tag = wanted.value AND task = t.id)))";
+/// Whether the task with this id passes the filters of `w`. It asks only narrow indexes, and the first tag
+/// before it unpacks the list, since a claim may have to turn down every lane.
+macro_rules! wanted {
+    ($task:literal) => {
+        formatcp!(
+            "(w.want_batch IS NULL OR EXISTS (SELECT 1 FROM tasks INDEXED BY tasks_by_batch
+                                              WHERE batch = w.want_batch AND id = {task}))
+             AND (w.want_type IS NULL OR EXISTS (
+                    SELECT 1 FROM tasks INDEXED BY tasks_by_type WHERE id = {task} AND task_type = (
+                      SELECT id FROM task_types WHERE uuid = lower(w.want_type) OR (project = w.project AND name = w.want_type))))
+             AND (w.want_tags IS NULL OR EXISTS (SELECT 1 FROM task_tags WHERE tag = w.want_tags ->> 0 AND task = {task})
+                  AND NOT EXISTS (SELECT 1 FROM json_each(w.want_tags) wanted
+                                  WHERE NOT EXISTS (SELECT 1 FROM task_tags WHERE tag = wanted.value AND task = {task})))",
+            task = $task
+        )
+    };
+}
 
 /// The lanes `n` that `w` may take from, locks aside, each with its head `t`.
 pub(super) const LANES: &str = formatcp!(
     "lanes n INDEXED BY lanes_in_claim_order CROSS JOIN tasks t ON t.id = n.head
      WHERE n.project = w.project AND (w.want_state IS NULL OR n.state = w.want_state COLLATE NOCASE)
-       AND (t.assignee IS NULL OR t.assignee = :actor) AND {WANTED}"
+       AND (t.assignee IS NULL OR t.assignee = :actor) AND {}",
+    wanted!("n.head")
 );
 
 pub(super) const ANY_LOCKS: &str = "EXISTS (SELECT 1 FROM held_locks WHERE project = w.project)";
@@ -74,10 +83,11 @@ pub(super) const WANTS_REVIEW: &str = "
 /// The tasks `t` that `w` may review. Who may depends on each task's history, so reviews have no lanes.
 pub(super) const REVIEWS: &str = formatcp!(
     "tasks t INDEXED BY tasks_by_status
-     WHERE t.project = w.project AND t.status = 'review' AND lower(w.want_state) IN (lower(t.state), 'review') AND {WANTED}
+     WHERE t.project = w.project AND t.status = 'review' AND lower(w.want_state) IN (lower(t.state), 'review') AND {}
        AND NOT EXISTS (SELECT 1 FROM leases WHERE task = t.id AND outcome IS NULL)
        AND CASE t.review WHEN 'human' THEN 0 WHEN 'peer' THEN NOT {WORKED_ON}
-                         ELSE (t.worker, t.agent) IS NOT (:actor, coalesce(w.agent, '')) END"
+                         ELSE (t.worker, t.agent) IS NOT (:actor, coalesce(w.agent, '')) END",
+    wanted!("t.id")
 );
 
 /// The task that `w` would get.
@@ -92,8 +102,7 @@ const HELD: &str = "l.project = w.project AND l.actor = :actor AND l.agent = w.a
 macro_rules! claim_for {
     ($want:expr) => {
         [
-            formatcp!("{EXPIRE} project = (SELECT project FROM {})", $want),
-            formatcp!("{PROMOTE} project = (SELECT project FROM {})", $want),
+            formatcp!("INSERT INTO sweep VALUES ((SELECT project FROM {}), :now)", $want),
             // A name that holds a lease resumes it.
             formatcp!(
                 "UPDATE leases SET expires_at = max(expires_at, :now + duration)
@@ -110,7 +119,7 @@ macro_rules! claim_for {
                  WHERE NOT p.closed AND changes() = 0",
                 $want
             ),
-            formatcp!("{BRIEF} FROM {} w CROSS JOIN leases l ON {HELD} CROSS JOIN tasks t ON t.id = l.task", $want),
+            formatcp!("{BRIEF} FROM {} w CROSS JOIN leases l ON {HELD} {SOURCES}", $want),
             formatcp!("{IDLE} FROM {} w WHERE NOT EXISTS (SELECT 1 FROM leases l WHERE {HELD})", $want),
         ]
     };
@@ -122,9 +131,9 @@ const COMPLETED_LEASE: &str = formatcp!(
 );
 
 /// They need what [`Want::bind`] binds, and `:new_secret`.
-pub(super) const CLAIM: [&str; 6] = claim_for!(Want::ROW);
+pub(super) const CLAIM: [&str; 5] = claim_for!(Want::ROW);
 /// They need what a report binds, and `:new_secret`.
-pub(super) const CLAIM_NEXT: [&str; 6] = claim_for!(COMPLETED_LEASE);
+pub(super) const CLAIM_NEXT: [&str; 5] = claim_for!(COMPLETED_LEASE);
 
 pub(super) enum Claimed {
     Task(Box<Brief>),

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::brief_query::BRIEF;
+use super::brief_query::{BRIEF, SOURCES};
 use super::claim::Want;
 use super::get_next::claim_next;
 use super::{Brief, Claimant, recover};
@@ -68,7 +68,7 @@ impl ExecuteTask {
     async fn claim(&self, call: &Call, key: &TaskKey) -> Result<Brief> {
         let (mut task, project) = self.load(call, key).await?;
         let claimant = Claimant::agent(&call.app, self.agent_name.as_deref());
-        let brief = call.sql(formatcp!("{BRIEF} FROM tasks t CROSS JOIN leases l ON l.task = t.id AND l.outcome IS NULL WHERE t.id = :task"));
+        let brief = call.sql(formatcp!("{BRIEF} FROM leases l {SOURCES} WHERE l.task = :task AND l.outcome IS NULL"));
         let mut changes = Changes::in_project(call, &project);
         changes
             .afterwards([view_sql(call, brief).bind(":task", task.id).bind(":new_secret", &claimant.secret)]);
@@ -95,7 +95,7 @@ impl ExecuteTask {
         if !task.holder.as_ref().is_some_and(|holder| holder.has_lapsed(call.now())) {
             return Ok((task, project));
         }
-        call.write(recover::project(call, project.id)).await?;
+        call.write([recover::project(call, project.id)]).await?;
         Task::load(call, key, self.project_id.as_deref()).await
     }
 

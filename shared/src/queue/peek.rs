@@ -39,8 +39,7 @@ impl Operation for PeekNextTask {
             .with_sql(formatcp!("{IDLE}, {AVAILABLE} FROM {} w", Want::ROW));
         let [mut row] = call.read([look.clone()]).await?;
         if row.one::<Idle>()?.next_due.is_some_and(|due| due <= call.now()) {
-            let [expire, promote] = recover::project(call, project);
-            [_, _, row] = call.write([expire, promote, look]).await?;
+            [_, row] = call.write([recover::project(call, project), look]).await?;
         }
         let (queue, found): (Idle, Available) = (row.one()?, row.one()?);
         queue.check_filters()?;

@@ -25,19 +25,25 @@ pub(crate) const SUMMARY: &str = formatcp!("t.uuid AS id, {REF} AS ref, t.status
 pub(crate) const ROW: &str = formatcp!(
     "{SUMMARY}, t.title, CAST(t.priority AS TEXT) AS priority, t.tags, t.due_at AS dueAt, t.agent AS agentName,
      iif(t.hold IS NULL, NULL, 1) AS hold, nullif(t.hold, 'held') AS holdReason, nullif(t.asking, 0) AS asking,
-     (SELECT name FROM actors WHERE id = t.assignee) AS assignee,
-     (SELECT uuid FROM tasks WHERE id = t.parent) AS parentId,
-     (SELECT nullif(json_group_array(iif(:by_id AND ref <> 'hidden', uuid, ref)), '[]') FROM (
-        SELECT {VISIBLE_REF} AS ref, o.uuid FROM links l CROSS JOIN tasks o ON o.id = l.target
-        WHERE l.task = t.id AND l.kind = 'depends_on' LIMIT 100)) AS dependsOn"
+     iif(t.assignee IS NULL, NULL, (SELECT name FROM actors WHERE id = t.assignee)) AS assignee,
+     iif(t.parent IS NULL, NULL, (SELECT uuid FROM tasks WHERE id = t.parent)) AS parentId,
+     iif(EXISTS (SELECT 1 FROM links WHERE task = t.id AND kind = 'depends_on'), (
+       SELECT json_group_array(iif(:by_id AND ref <> 'hidden', uuid, ref)) FROM (
+         SELECT {VISIBLE_REF} AS ref, o.uuid FROM links l CROSS JOIN tasks o ON o.id = l.target
+         WHERE l.task = t.id AND l.kind = 'depends_on' LIMIT 100)), NULL) AS dependsOn"
 );
 
-/// What renders the instructions. A task that waits to start follows its type's newest template.
-pub(crate) const INSTRUCTIONS: &str = "
-    (SELECT instructions FROM task_texts WHERE task = t.id) AS instructions,
-    (SELECT variables FROM task_texts WHERE task = t.id) AS templateVariables,
-    (SELECT text FROM task_types y CROSS JOIN templates m ON m.task_type = y.id WHERE y.id = t.task_type
-       AND m.version = iif(t.kind = 'queued' AND NOT t.failed, y.version, coalesce(t.template, y.version))) AS template";
+/// A task that waits to start follows its type's newest template.
+pub(crate) const TEMPLATE: &str = "
+    iif(t.task_type IS NULL, NULL, (
+      SELECT text FROM task_types y CROSS JOIN templates m ON m.task_type = y.id WHERE y.id = t.task_type
+        AND m.version = iif(t.kind = 'queued' AND NOT t.failed, y.version, coalesce(t.template, y.version))))";
+
+/// What renders the instructions.
+const INSTRUCTIONS: &str = formatcp!(
+    "(SELECT instructions FROM task_texts WHERE task = t.id) AS instructions,
+     (SELECT variables FROM task_texts WHERE task = t.id) AS templateVariables, {TEMPLATE} AS template"
+);
 
 /// The columns that a list's `fields` can add, by field.
 pub(super) const FIELDS: [(&str, &str); 12] = [

@@ -35,7 +35,7 @@ mod words;
 pub use board::{Board, Column, GetBoard};
 pub(crate) use budget::Budget;
 pub use bulk_update::BulkUpdate;
-pub(crate) use columns::{EVERYTHING, INSTRUCTIONS, REF, ROW, SUMMARY, VISIBLE_REF, view_sql};
+pub(crate) use columns::{EVERYTHING, REF, ROW, SUMMARY, TEMPLATE, VISIBLE_REF, view_sql};
 pub use create::{CreateTask, CreateTasks};
 pub(crate) use creation::Creation;
 pub use delete::{DeleteTask, RestoreTask};

@@ -26,6 +26,7 @@ scenarios! {
     import: "taskyard import of 100,000 CSV rows",
     size: "calls on 1,000,000 tasks, beside the same on 1,000",
     obstacles: "a claim behind 100,000 tasks that cannot be claimed",
+    operations: "every operation and page, by each interface and host, on a small store and a large, uneven one",
     footprint: "start-up time and memory",
     live: "the board, how soon a change is seen, and idle streams",
     tokens: "calls and reply tokens for each task of a 12-task plan",
