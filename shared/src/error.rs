@@ -1,5 +1,7 @@
 //! The one error vocabulary. Each interface renders it at its edge.
 
+use std::ops::{Deref, DerefMut};
+
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, StatusCode, header};
@@ -56,17 +58,38 @@ impl Code {
 
     /// An error whose message names the cause and the way out.
     pub fn because(self, message: impl Into<String>) -> Error {
-        Error { code: self, message: message.into(), details: Box::default(), violated: None }
+        Error(Box::new(Failure { code: self, message: message.into(), details: Map::new(), violated: None }))
     }
 }
 
+/// Boxed, since every `?` moves one: that keeps results small, and the Worker's code too.
 #[derive(Debug, Serialize, Deserialize, JsonSchema, thiserror::Error)]
-#[error("{message}")]
-pub struct Error {
+#[serde(transparent)]
+#[error("{}", .0.message)]
+#[schemars(description = "")]
+pub struct Error(Box<Failure>);
+
+impl Deref for Error {
+    type Target = Failure;
+
+    fn deref(&self) -> &Failure {
+        &self.0
+    }
+}
+
+impl DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut Failure {
+        &mut self.0
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "Error")]
+pub struct Failure {
     pub code: Code,
     pub message: String,
     #[serde(default)]
-    pub details: Box<Map<String, Value>>,
+    pub details: Map<String, Value>,
     /// The database's words for the constraint or guard that refused a batch.
     #[serde(skip)]
     violated: Option<Box<str>>,
@@ -134,7 +157,9 @@ impl From<DbError> for Error {
                 let known = CONSTRAINTS.iter().find(|(name, _)| words.contains(name));
                 let message =
                     known.map_or("The change would break a rule that the data must keep.", |(_, text)| text);
-                Self { violated: Some(words.into()), ..Code::Conflict.because(message) }
+                let mut error = Code::Conflict.because(message);
+                error.violated = Some(words.into());
+                error
             }
             DbError::Unavailable(cause) => {
                 tracing::warn!(%cause, "database unavailable");

@@ -28,16 +28,19 @@ impl App {
                     Code::InvalidParams.because("This path takes only the methods in the Allow header."),
                 )
             })
-            .layer(from_fn_with_state(self.clone(), access::limit_rate))
-            .layer(from_fn_with_state(self.clone(), admit))
-            .layer(from_fn_with_state(self.clone(), monitoring::observe))
+            .layer(from_fn_with_state(self.clone(), surround))
             // Probes come by whatever address the orchestrator knows, so they skip the Host check.
             .merge(monitoring::probes())
             .with_state(self.clone())
     }
 }
 
-async fn admit(State(app): State<App>, request: Request, next: Next) -> Result<Response> {
+/// One layer, since each costs several allocations a request.
+async fn surround(State(app): State<App>, request: Request, next: Next) -> Response {
+    monitoring::observe(&app, request, |request| admit(&app, request, next)).await
+}
+
+async fn admit(app: &App, request: Request, next: Next) -> Result<Response> {
     let (mut head, body) = request.into_parts();
     let site = Site::of(&app.settings, &head)?;
     head.extensions.insert(site);
@@ -46,7 +49,7 @@ async fn admit(State(app): State<App>, request: Request, next: Next) -> Result<R
         return Ok(preflight);
     }
     app.prepare().await?;
-    let mut response = next.run(Request::from_parts(head, body)).await;
+    let mut response = access::limit_rate(app, Request::from_parts(head, body), next).await;
     if let Some(cors) = cors {
         cors.allow(&mut response);
     }

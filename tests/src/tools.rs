@@ -50,7 +50,7 @@ pub fn worker_build() -> &'static Path {
         // Not edge-worker/build, which the test of the dev script rewrites while other tests run.
         let directory = root().join(if quick { "target/quick-worker" } else { "target/optimised-worker" });
         let mut compile = tool("node", "edge-worker/compile");
-        output_of(compile.args(quick.then_some("--dev")).arg("--out-dir").arg(&directory));
+        output_of(compile.args(quick.then_some("--dev")).arg(&directory));
         directory
     });
     &DIRECTORY

@@ -18,7 +18,7 @@ const WRITER_SETTINGS: &[&str] = &[
     "PRAGMA synchronous = FULL",
     // macOS's plain fsync stops at the drive's cache.
     "PRAGMA fullfsync = ON",
-    "PRAGMA cache_size = -32768",
+    "PRAGMA cache_size = -16384",
     // The queue rewrites the same few pages, so a longer log makes each checkpoint little dearer.
     "PRAGMA wal_autocheckpoint = 4000",
     "PRAGMA journal_size_limit = 67108864",

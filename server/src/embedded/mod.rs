@@ -8,7 +8,6 @@ mod tests;
 mod writer;
 
 use std::path::Path;
-use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
@@ -16,7 +15,7 @@ use anyhow::Result;
 use async_trait::async_trait;
 use taskyard_core::db::{Batch, DbError, Mode, Rows, Statement};
 use taskyard_core::ports::Database;
-use tokio::sync::oneshot;
+use tokio::sync::{mpsc, oneshot};
 
 /// How many batches may wait for the writer, or for a reader, before callers are turned away.
 const QUEUE_LENGTH: usize = 4096;
@@ -30,8 +29,8 @@ struct Job {
 }
 
 pub struct EmbeddedDatabase {
-    writes: SyncSender<Job>,
-    reads: SyncSender<Job>,
+    writes: mpsc::Sender<Job>,
+    reads: mpsc::Sender<Job>,
     // Last, so that it is dropped after the queues whose closing ends the threads.
     _threads: Threads,
 }
@@ -41,10 +40,10 @@ impl EmbeddedDatabase {
     pub fn open(path: &Path) -> Result<Self> {
         let writer = file::open_writer(path)?;
         let readers = (0..READERS).map(|_| file::open_reader(path)).collect::<Result<Vec<_>>>()?;
-        let (writes, write_queue) = sync_channel(QUEUE_LENGTH);
-        let (reads, read_queue) = sync_channel(QUEUE_LENGTH);
+        let (writes, write_queue) = mpsc::channel(QUEUE_LENGTH);
+        let (reads, read_queue) = mpsc::channel(QUEUE_LENGTH);
         let read_queue = Arc::new(Mutex::new(read_queue));
-        let mut threads = vec![spawn("db-writer", move || writer::serve(writer, &write_queue))?];
+        let mut threads = vec![spawn("db-writer", move || writer::serve(writer, write_queue))?];
         for reader in readers {
             let queue = Arc::clone(&read_queue);
             threads.push(spawn("db-reader", move || readers::serve(reader, &queue))?);

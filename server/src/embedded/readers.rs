@@ -1,9 +1,9 @@
 //! Readers take turns at one queue. In WAL mode they never wait for the writer.
 
 use std::sync::Mutex;
-use std::sync::mpsc::Receiver;
 
 use taskyard_core::db::Statement;
+use tokio::sync::mpsc::Receiver;
 
 use super::connection::Connection;
 use super::{Job, Outcome};
@@ -19,7 +19,7 @@ pub(super) fn serve(mut connection: Connection, queue: &Mutex<Receiver<Job>>) {
 }
 
 fn next_job(queue: &Mutex<Receiver<Job>>) -> Option<Job> {
-    queue.lock().ok()?.recv().ok()
+    queue.lock().ok()?.blocking_recv()
 }
 
 /// Leaves its transaction open for the caller to end.

@@ -1,9 +1,10 @@
 //! Group commit: the batches that queued up share one transaction, and so one sync to disk.
 
-use std::sync::mpsc::Receiver;
+use std::iter;
 use std::time::{Duration, Instant};
 
 use taskyard_core::db::{DbError, Statement};
+use tokio::sync::mpsc::Receiver;
 
 use super::connection::Connection;
 use super::{Job, Outcome};
@@ -11,10 +12,15 @@ use super::{Job, Outcome};
 /// A group takes on no more batches after this long, so that its first caller is not kept waiting.
 const GROUP_TIME: Duration = Duration::from_millis(4);
 
-pub(super) fn serve(mut connection: Connection, queue: &Receiver<Job>) {
-    let mut group = Vec::new();
-    while let Ok(first) = queue.recv() {
-        let committed = commit_group(&mut connection, first, queue, &mut group);
+pub(super) fn serve(mut connection: Connection, mut queue: Receiver<Job>) {
+    let (mut group, mut just_answered) = (Vec::new(), 0);
+    while let Some(first) = queue.blocking_recv() {
+        // Those just answered will soon call again. A group takes half of all callers, so that it is written
+        // while the other half is being answered; if all shared one group, the two jobs would take turns.
+        let size = usize::div_ceil(just_answered + 1 + queue.len(), 2);
+        let rest = iter::from_fn(|| queue.try_recv().ok()).take(size - 1);
+        let committed = commit_group(&mut connection, first, rest, &mut group);
+        just_answered = group.len();
         connection.abandon();
         for (job, outcome) in group.drain(..) {
             // A refusal waits for the commit too: it may rest on what an earlier batch of the group wrote.
@@ -26,7 +32,7 @@ pub(super) fn serve(mut connection: Connection, queue: &Receiver<Job>) {
 fn commit_group(
     connection: &mut Connection,
     first: Job,
-    queue: &Receiver<Job>,
+    rest: impl Iterator<Item = Job>,
     group: &mut Vec<(Job, Outcome)>,
 ) -> Result<(), DbError> {
     let closes_at = Instant::now() + GROUP_TIME;
@@ -35,7 +41,7 @@ fn commit_group(
         return Err(error);
     }
     // A caller that has gone must not be handed a task.
-    for job in std::iter::once(first).chain(queue.try_iter()).filter(|job| !job.reply.is_closed()) {
+    for job in iter::once(first).chain(rest).filter(|job| !job.reply.is_closed()) {
         let attempt = run_isolated(connection, &job.statements);
         let broken = attempt.as_ref().err().cloned();
         group.push((job, attempt.flatten()));

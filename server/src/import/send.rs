@@ -131,7 +131,7 @@ impl Transfer {
                 task.title.as_ref().map_or(String::new(), |title| format!(" ({title:?})"))
             ))
         });
-        error.message = named.unwrap_or(error.message);
+        error.message = named.unwrap_or(error.to_string());
         error
     }
 

@@ -73,7 +73,7 @@ impl Report {
         };
         outcome.unwrap_or_else(|error| match Ending::reported(&error) {
             Some(ending) => (ending, "reported by the command".to_owned()),
-            None => (Ending::Lost, error.message),
+            None => (Ending::Lost, error.to_string()),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use axum::extract::{Request, State};
+use axum::extract::Request;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, header};
@@ -15,7 +15,7 @@ const SECOND: Duration = Duration::from_secs(1);
 const MINUTE: Duration = Duration::from_secs(60);
 const STRANGERS: Quota = Quota { per_minute: 100, per_second: 20 };
 
-pub(crate) async fn limit_rate(State(app): State<App>, request: Request, next: Next) -> Response {
+pub(crate) async fn limit_rate(app: &App, request: Request, next: Next) -> Response {
     let settings = &app.settings.access;
     // Discovery costs less than a refusal, and every client repeats it before each refresh.
     let exempt = request.uri().path().starts_with("/.well-known/");
@@ -34,7 +34,7 @@ pub(crate) async fn limit_rate(State(app): State<App>, request: Request, next: N
         return count_stranger().enforce(app.now(), async { response }).await;
     }
 
-    let identified = identify(&app, &head).await;
+    let identified = identify(app, &head).await;
     let usage = match &identified {
         Ok(bearer) => {
             let quota = Quota { per_minute, per_second: per_minute };

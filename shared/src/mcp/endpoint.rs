@@ -29,7 +29,7 @@ pub(super) async fn serve(State(app): State<App>, request: Request) -> Response 
     let body = match limits::read_body(&request, body).await {
         Ok(body) => body,
         Err(error) => {
-            return refuse(error.code.status(), None, ErrorData::invalid_request(error.message, None));
+            return refuse(error.code.status(), None, ErrorData::invalid_request(error.to_string(), None));
         }
     };
     match Payload::parse(&body) {

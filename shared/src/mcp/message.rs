@@ -134,8 +134,8 @@ impl From<Error> for ErrorData {
     fn from(error: Error) -> Self {
         let data = serde_json::to_value(&error).ok();
         match error.code {
-            Code::ExecutionFailed | Code::Unavailable => Self::internal_error(error.message, data),
-            _ => Self::invalid_params(error.message, data),
+            Code::ExecutionFailed | Code::Unavailable => Self::internal_error(error.to_string(), data),
+            _ => Self::invalid_params(error.to_string(), data),
         }
     }
 }

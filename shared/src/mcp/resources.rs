@@ -85,7 +85,7 @@ pub(super) async fn read(call: &mut Call, era: Era, uri: &str) -> Result<Resourc
         Err(error) if error.code.status() == http::StatusCode::NOT_FOUND => {
             let code =
                 if era == Era::Modern { ErrorCode::INVALID_PARAMS } else { ErrorCode::RESOURCE_NOT_FOUND };
-            Err(ErrorData::new(code, error.message, Some(json!({ "uri": uri, "code": error.code }))))
+            Err(ErrorData::new(code, error.to_string(), Some(json!({ "uri": uri, "code": error.code }))))
         }
         Err(error) => Err(error.into()),
     }

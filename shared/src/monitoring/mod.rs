@@ -5,15 +5,14 @@ mod traffic;
 
 use axum::Router;
 use axum::extract::{MatchedPath, Request, State};
-use axum::middleware::Next;
-use axum::response::Response;
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use http::{HeaderName, HeaderValue, StatusCode};
 use tracing::Instrument;
 
 pub(crate) use self::metrics::metrics;
-use crate::App;
 use crate::db::sql;
+use crate::{App, Result};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -31,7 +30,11 @@ async fn readiness(State(app): State<App>) -> (StatusCode, &'static str) {
 }
 
 /// Gives a request an id, which its response and its log lines carry, and counts it.
-pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next) -> Response {
+pub(crate) async fn observe<F: Future<Output = Result<Response>>>(
+    app: &App,
+    request: Request,
+    answer: impl FnOnce(Request) -> F,
+) -> Response {
     let given = request.headers().get(REQUEST_ID).and_then(|id| id.to_str().ok()).filter(|id| is_plain(id));
     let id = given.map_or_else(|| format!("{:016x}", u64::from_le_bytes(app.random())), str::to_owned);
     // The route's pattern, since a path or a query can hold a secret.
@@ -39,7 +42,7 @@ pub(crate) async fn observe(State(app): State<App>, request: Request, next: Next
     let route = route.as_ref().map_or("other", MatchedPath::as_str);
     let (span, method, started) = (tracing::error_span!("request", id), request.method().clone(), app.now());
 
-    let mut response = next.run(request).instrument(span.clone()).await;
+    let mut response = answer(request).instrument(span.clone()).await.into_response();
 
     let (status, time) = (response.status().as_u16(), app.now().since(started));
     span.in_scope(|| tracing::debug!(%method, route, status, ms = time.as_secs_f64() * 1e3, "answered"));

@@ -50,7 +50,7 @@ impl From<Error> for Fault {
             Code::Unavailable => Reason::TemporarilyUnavailable,
             _ => Reason::ServerError,
         };
-        reason.because(error.message)
+        reason.because(error.to_string())
     }
 }
 

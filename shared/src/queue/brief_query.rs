@@ -34,7 +34,8 @@ const RELATIVE: &str = formatcp!(
 );
 const SEEN: &str = formatcp!("(:scope IS NULL OR o.project IN {SCOPE})");
 const WITH_OUTCOME: &str = formatcp!("LEFT JOIN task_outcomes x ON x.task = o.id AND {SEEN}");
-const COMMENT: &str = "json_object('by', (SELECT name FROM actors WHERE id = author), 'text', substr(body, 1, 4001))";
+const COMMENT: &str =
+    "json_object('by', (SELECT name FROM actors WHERE id = author), 'text', substr(body, 1, 4001))";
 
 /// A JSON array with one `item` for each of `rows`, or NULL. Most lists are empty, and looking costs less than gathering.
 macro_rules! list {

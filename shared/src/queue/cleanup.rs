@@ -27,8 +27,9 @@ impl Operation for CleanupExpiredLeases {
     async fn run(&self, call: &Call) -> Result<Cleanup> {
         let project = call.project(self.project_id.as_deref()).await?;
         let sweep = recover::project(call, project.id);
-        let lapsed = sweep
-            .with_sql("SELECT count(*) FROM leases WHERE project = :project AND outcome IS NULL AND expires_at <= :now");
+        let lapsed = sweep.with_sql(
+            "SELECT count(*) FROM leases WHERE project = :project AND outcome IS NULL AND expires_at <= :now",
+        );
         let [lapsed, _] = call.write([lapsed, sweep]).await?;
         Ok(Cleanup { reclaimed_tasks: lapsed.scalar()? })
     }

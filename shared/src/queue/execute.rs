@@ -68,7 +68,8 @@ impl ExecuteTask {
     async fn claim(&self, call: &Call, key: &TaskKey) -> Result<Brief> {
         let (mut task, project) = self.load(call, key).await?;
         let claimant = Claimant::agent(&call.app, self.agent_name.as_deref());
-        let brief = call.sql(formatcp!("{BRIEF} FROM leases l {SOURCES} WHERE l.task = :task AND l.outcome IS NULL"));
+        let brief =
+            call.sql(formatcp!("{BRIEF} FROM leases l {SOURCES} WHERE l.task = :task AND l.outcome IS NULL"));
         let mut changes = Changes::in_project(call, &project);
         changes
             .afterwards([view_sql(call, brief).bind(":task", task.id).bind(":new_secret", &claimant.secret)]);

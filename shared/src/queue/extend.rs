@@ -66,7 +66,9 @@ impl Operation for ExtendTaskLease {
         if let Report { task_id: Some(key), lease_id: None, agent_name: None, project_id } = &self.report {
             let (task, _) = Task::load(call, key, project_id.as_deref()).await?;
             return Err(match task.holder {
-                Some(holder) => Code::PermissionDenied.because(holder.in_the_way(&task.reference).message),
+                Some(holder) => {
+                    Code::PermissionDenied.because(holder.in_the_way(&task.reference).to_string())
+                }
                 None => Code::LeaseLost
                     .because(format!("{} is {}, so it has no lease to extend.", task.reference, task.status)),
             });

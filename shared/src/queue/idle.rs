@@ -127,7 +127,7 @@ impl Idle {
         };
         let mut error = Code::NoTasksAvailable.because(message);
         if let Ok(serde_json::Value::Object(details)) = serde_json::to_value(reason) {
-            *error.details = details;
+            error.details = details;
         }
         error
     }

@@ -10,9 +10,11 @@ use crate::{App, Result};
 
 /// Sweeps the projects whose `reaperIntervalMinutes` comes round in this minute.
 pub(crate) async fn reap(app: &App) -> Result<()> {
-    let sweep = sql("INSERT INTO sweep SELECT id, :now FROM projects WHERE (:now / 60000) % reaper_minutes = 0");
+    let sweep =
+        sql("INSERT INTO sweep SELECT id, :now FROM projects WHERE (:now / 60000) % reaper_minutes = 0");
     let last_event = sql(formatcp!("SELECT {LAST_EVENT}"));
-    let [before, _, after] = app.write([last_event.clone(), sweep.bind(":now", app.now()), last_event]).await?;
+    let [before, _, after] =
+        app.write([last_event.clone(), sweep.bind(":now", app.now()), last_event]).await?;
     let (EventId(before), EventId(after)) = (before.scalar()?, after.scalar()?);
     if after > before {
         tracing::info!(changes = after - before, "swept the queues");

@@ -153,7 +153,7 @@ impl BulkUpdate {
                 Err(error) if error.code == Code::InvalidParams => return Err(error),
                 Err(error) => outcome.add(BulkOutcome {
                     skipped: 1,
-                    reasons: vec![error.message],
+                    reasons: vec![error.to_string()],
                     ..BulkOutcome::default()
                 }),
             }

@@ -142,7 +142,7 @@ impl TaskView {
                 self.own_instructions.as_deref(),
                 variables.as_ref(),
             )
-            .unwrap_or_else(|error| Some(error.message));
+            .unwrap_or_else(|error| Some(error.to_string()));
             self.own_instructions.take_if(|own| Some(&*own) == self.instructions.as_ref());
         }
         self

@@ -51,7 +51,7 @@ impl Receiver {
     pub async fn attempt(&self, app: &App, delivery: Due, payload: String) -> Attempt {
         let (response, error) = match self.post(app, &delivery.message, &payload).await {
             Ok(response) => (Some(response.status()), complaint(&response)),
-            Err(error) => (None, Some(error.message)),
+            Err(error) => (None, Some(error.to_string())),
         };
         let (now, [chance]) = (app.now(), app.random());
         let (status, due_at) = match error {

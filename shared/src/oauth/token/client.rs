@@ -66,7 +66,7 @@ impl<'a> Claim<'a> {
             }
         };
         match jwt::verify(app, assertion, keys, &self.id, &[site.url(""), site.url("/token")]).await {
-            Err(error) if error.code == Code::Unauthenticated => Err(invalid(error.message)),
+            Err(error) if error.code == Code::Unauthenticated => Err(invalid(error.to_string())),
             outcome => Ok(outcome?.sub == self.id),
         }
     }

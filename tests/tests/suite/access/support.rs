@@ -159,5 +159,5 @@ impl Issuer {
 pub fn refusal(settings: &[(&str, &str)]) -> String {
     let lookup =
         |name: &str| settings.iter().find(|(key, _)| *key == name).map(|(_, value)| (*value).to_owned());
-    taskyard_core::Settings::read(&lookup).err().expect("the settings were accepted").message
+    taskyard_core::Settings::read(&lookup).err().expect("the settings were accepted").to_string()
 }
