@@ -32,7 +32,7 @@ pub fn application(env: &Env) -> Result<(App, Router)> {
 
 fn build(variables: &Variables) -> Result<(App, Router)> {
     let settings = Settings::read(&|name| variables.get(name).cloned())
-        .map_err(|error| Code::Unavailable.because(error.message))?;
+        .map_err(|error| Code::Unavailable.because(error.to_string()))?;
     let database = settings.database.clone().ok_or_else(|| missing(&DATABASE_URL))?;
     settings.access.admin_key.as_ref().ok_or_else(|| missing(&ADMIN_KEY))?;
     logging::start(settings.log_level);

@@ -69,7 +69,7 @@ CREATE TABLE tasks (
 CREATE INDEX tasks_by_status ON tasks (project, status, state, priority);
 CREATE INDEX tasks_by_parent ON tasks (parent, status) WHERE parent IS NOT NULL;
 CREATE INDEX tasks_by_assignee ON tasks (assignee) WHERE assignee IS NOT NULL;
-CREATE INDEX tasks_by_due_date ON tasks (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX tasks_by_due_date ON tasks (project, due_at) WHERE due_at IS NOT NULL;
 CREATE INDEX tasks_by_batch ON tasks (batch) WHERE batch IS NOT NULL;
 CREATE INDEX tasks_by_type ON tasks (task_type) WHERE task_type IS NOT NULL;
 CREATE INDEX tasks_by_fingerprint ON tasks (fingerprint) WHERE fingerprint IS NOT NULL;

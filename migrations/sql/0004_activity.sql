@@ -21,6 +21,8 @@ CREATE TABLE events (
 
 CREATE INDEX events_by_project ON events (project);
 CREATE INDEX events_by_task ON events (task) WHERE task IS NOT NULL;
+-- The three kinds that every task has are never far off, and indexing them would slow the queue.
+CREATE INDEX rare_events ON events (kind) WHERE kind <> 'task_created' AND kind <> 'task_claimed' AND kind <> 'task_completed';
 
 -- The last event of which an actor was notified. Project 0 stands for connections that name none.
 CREATE TABLE notification_cursors (

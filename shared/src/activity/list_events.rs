@@ -37,6 +37,11 @@ pub struct EventList {
     pub next_cursor: Option<String>,
 }
 
+/// SQLite uses a partial index only for a query that repeats its condition.
+const IN_RARE_EVENTS: &str = "
+    AND e.kind = :kind AND e.kind <> 'task_created' AND e.kind <> 'task_claimed' AND e.kind <> 'task_completed'
+    AND (:project IS NULL OR +e.project = :project)";
+
 impl Operation for ListEvents {
     const SPEC: Spec = Spec::new("list_events", Effect::Read, Role::ReadOnly, (Method::GET, "/audit"));
     type Output = EventList;
@@ -46,14 +51,18 @@ impl Operation for ListEvents {
             Some(_) => None,
             None => call.named_project(self.project_id.as_deref()).await?,
         };
+        let is_rare = |kind| {
+            !matches!(kind, EventKind::TaskCreated | EventKind::TaskClaimed | EventKind::TaskCompleted)
+        };
         let subject = match (&self.task_id, &project) {
             (Some(_), _) => format!("AND e.task = {TASK}"),
+            _ if self.kind.is_some_and(is_rare) => IN_RARE_EVENTS.to_owned(),
             (None, Some(_)) => "AND e.project = :project".to_owned(),
             (None, None) => String::new(),
         };
         let (beyond, direction) = self.order.unwrap_or(Order::Desc).keyset("e.id");
         let list = format!(
-            "{SELECT_EVENTS} {subject} AND {beyond} AND (:kind IS NULL OR e.kind = :kind)
+            "{SELECT_EVENTS} {subject} AND {beyond} AND (:kind IS NULL OR +e.kind = :kind)
              AND (:by IS NULL OR e.actor = (SELECT id FROM actors WHERE name = :by))
              ORDER BY e.id {direction} LIMIT :limit OFFSET :offset"
         );

@@ -1,7 +1,8 @@
 use super::TaskView;
 use super::filter::Filter;
 use super::list::{Field, rows};
-use super::selection::{Selection, Sort, Total};
+use super::selection::{Selection, Total};
+use super::sorting::Sort;
 use crate::activity::{EventId, LAST_EVENT};
 use crate::catalog::Order;
 use crate::catalog::prelude::*;
@@ -43,13 +44,19 @@ pub struct Column {
     pub moves: Vec<Move<String>>,
 }
 
+const CROWDED_STATES: &str =
+    "SELECT state FROM task_counts WHERE project = :project GROUP BY state HAVING sum(n) > 500";
+
 impl Operation for GetBoard {
     const SPEC: Spec =
         Spec::new("get_board", Effect::Read, Role::ReadOnly, (Method::GET, "/projects/{projectId}/board"));
     type Output = Board;
 
     async fn run(&self, call: &Call) -> Result<Board> {
-        let project = Project::load(call, self.filter.project_id.as_deref()).await?;
+        let select = Project::select(call, call.project(self.filter.project_id.as_deref()).await?.id);
+        let crowded = select.with_sql(CROWDED_STATES);
+        let [project, crowded] = call.read([select, crowded]).await?;
+        let (project, crowded): (Project, Vec<String>) = (project.one()?, crowded.column()?);
         let (handle, workflow) = (ProjectHandle::from(&project), &project.workflow);
         let only = self.filter.state.as_deref().map(|state| workflow.state(state)).transpose()?;
         let states: Vec<_> =
@@ -60,6 +67,7 @@ impl Operation for GetBoard {
                 &Filter { state: Some((*state).clone()), ..self.filter.clone() },
                 Some(&handle),
             );
+            let selection = if crowded.contains(state) { selection } else { selection.among_few() };
             let sort = if workflow.kind(state).has_ended() { Sort::Created } else { Sort::Priority };
             let rows = rows(call, &selection, sort, Some(Order::Desc), &self.fields);
             [rows.bind(":limit", self.limit.unwrap_or(20)), selection.total()]

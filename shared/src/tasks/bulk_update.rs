@@ -1,7 +1,8 @@
 use super::assignee::Assignee;
 use super::edit::{Clearable, Edit};
 use super::filter::Filter;
-use super::selection::{Selection, Sort, Total};
+use super::selection::{Selection, Total};
+use super::sorting::Sort;
 use super::{Changes, SELECT_TASKS, Status, Task, TaskId};
 use crate::catalog::Order;
 use crate::catalog::prelude::*;

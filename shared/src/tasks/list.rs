@@ -1,6 +1,7 @@
 use super::columns::FIELDS;
 use super::filter::Filter;
-use super::selection::{Selection, Sort, Total};
+use super::selection::{Selection, Total};
+use super::sorting::Sort;
 use super::{Budget, ROW, TaskView, view_sql};
 use crate::catalog::prelude::*;
 use crate::catalog::{Order, Toolset};

@@ -27,6 +27,7 @@ mod review;
 mod save;
 pub(crate) mod search;
 mod selection;
+mod sorting;
 mod text_edit;
 mod update;
 mod view;

@@ -3,22 +3,11 @@
 use super::assignee::ME;
 use super::filter::{Filter, StatusFilter};
 use super::{NAMED_TASKS, Priority, TASK, search};
-use crate::catalog::Order;
 use crate::catalog::prelude::*;
 use crate::db::Rows;
-use crate::macros::word_enum;
 use crate::projects::ProjectHandle;
 use crate::task_types::unknown_type;
 use crate::{limits, text};
-
-word_enum! {
-    pub(super) enum Sort {
-        Created = "created" | "created_at" | "createdAt" | "num",
-        Priority = "priority",
-        Updated = "updated" | "updated_at" | "updatedAt",
-        Due = "due" | "due_date" | "dueAt",
-    }
-}
 
 pub(super) struct Selection {
     /// Holds the parameters of every query below.
@@ -26,11 +15,15 @@ pub(super) struct Selection {
     /// Conditions on project, status and state, which `task_counts` has too. `@` stands for the table.
     place: String,
     /// Conditions on the task `t`, each starting with AND.
-    conditions: String,
+    pub conditions: String,
     /// A FROM clause with `t` that reaches only likely tasks, and its column that holds their ids in order.
-    source: Option<(&'static str, &'static str)>,
-    spans_server: bool,
+    pub source: Option<(&'static str, &'static str)>,
+    pub spans_server: bool,
+    /// It is one project, and likely to be much of it.
+    pub is_broad: bool,
 }
+
+const SEARCH: (&str, &str) = ("task_search(:query) s CROSS JOIN tasks t ON t.id = s.rowid", "s.rowid");
 
 const TYPE: &str =
     "(SELECT id FROM task_types WHERE uuid = lower(:type) OR (project = :project AND name = :type))";
@@ -44,7 +37,7 @@ const ACTORS: &str = formatcp!(
 const ASSIGNED: &str = formatcp!(
     "t.id IN (SELECT id FROM tasks INDEXED BY tasks_by_assignee WHERE assignee IN {ACTORS}
               UNION ALL SELECT task FROM leases WHERE outcome IS NULL AND (+actor IN {ACTORS} OR agent = :assigned_to)
-              UNION ALL SELECT id FROM tasks WHERE NOT EXISTS {ACTORS} AND agent = :assigned_to)"
+              UNION ALL SELECT id FROM (SELECT 1 WHERE NOT EXISTS {ACTORS}) CROSS JOIN tasks WHERE agent = :assigned_to)"
 );
 
 impl Selection {
@@ -75,6 +68,12 @@ impl Selection {
             params = parent.bind(call, project_name, params);
         }
 
+        let due = match project {
+            Some(_) => {
+                "t.id IN (SELECT id FROM tasks INDEXED BY tasks_by_due_date WHERE project = :project AND due_at < :due_before)"
+            }
+            None => "t.id IN (SELECT id FROM tasks INDEXED BY tasks_by_due_date WHERE due_at < :due_before)",
+        };
         let conditions = [
             (keys.is_some(), formatcp!("t.id IN (SELECT t.id FROM {NAMED_TASKS})")),
             (filter.parent_id.is_some(), formatcp!("t.parent = {TASK}")),
@@ -83,13 +82,14 @@ impl Selection {
                 filter.type_id.is_some(),
                 "EXISTS (SELECT 1 FROM task_types y WHERE y.id = t.task_type AND (y.name = :type OR y.uuid = lower(:type)))",
             ),
+            (!tags.is_empty(), "EXISTS (SELECT 1 FROM task_tags WHERE tag = :tag AND task = t.id)"),
             (
-                !tags.is_empty(),
+                tags.len() > 1,
                 "NOT EXISTS (SELECT 1 FROM json_each(:tags) wanted WHERE NOT EXISTS (SELECT 1 FROM task_tags WHERE tag = wanted.value AND task = t.id))",
             ),
             (filter.assigned_to.is_some(), ASSIGNED),
             (filter.priority.is_some(), "+t.priority = :priority"),
-            (filter.due_before.is_some(), "t.id IN (SELECT id FROM tasks WHERE due_at < :due_before)"),
+            (filter.due_before.is_some(), due),
             (filter.include_subtasks == Some(false), "+t.parent IS NULL"),
         ];
         let conditions = conditions
@@ -98,10 +98,7 @@ impl Selection {
             .chain(status.condition());
 
         let sources = [
-            (
-                filter.query.is_some(),
-                Some(("task_search(:query) s CROSS JOIN tasks t ON t.id = s.rowid", "s.rowid")),
-            ),
+            (filter.query.is_some(), Some(SEARCH)),
             // Each of these is a condition of the form `t.id IN (…)`.
             (
                 keys.is_some() || filter.assigned_to.is_some() || filter.due_before.is_some(),
@@ -140,6 +137,7 @@ impl Selection {
                 && call.caller.scope.is_none()
                 && filter.state.is_none()
                 && status == StatusFilter::All,
+            is_broad: project.is_some() && !status.is_rare(),
         }
     }
 
@@ -151,62 +149,22 @@ impl Selection {
             || !self.conditions.is_empty()
     }
 
-    /// A query for `id` and the sort `key`, in order, after the cursor `(:after_key, :after)` and within `:limit` and `:offset`.
-    pub fn ids(&self, sort: Sort, order: Option<Order>) -> String {
-        let order = order.unwrap_or(if matches!(sort, Sort::Priority | Sort::Updated) {
-            Order::Desc
-        } else {
-            Order::Asc
-        });
-        let sign = if order == Order::Desc { "-" } else { "" };
-        let key = match sort {
-            Sort::Created => "0".to_owned(),
-            Sort::Priority => format!("{sign}t.priority"),
-            Sort::Updated => format!("{sign}t.updated_at"),
-            Sort::Due => format!("coalesce({sign}t.due_at, {})", i64::MAX),
-        };
-        let by_key = format!("(:after IS NULL OR ({key}, t.id) > (:after_key, :after))");
-        let ordered = |id: &str| match sort {
-            Sort::Created => {
-                let (beyond, direction) = order.keyset(id);
-                (beyond, format!("{id} {direction}"))
-            }
-            _ => (by_key.clone(), format!("{key}, t.id")),
-        };
-        let conditions = &self.conditions;
-        let source = self.source.or(self.spans_server.then_some(("tasks t NOT INDEXED", "t.id")));
-        if let Some((source, id)) = source {
-            let ((beyond, order_by), place) = (ordered(id), self.place_of_task());
-            return format!(
-                "SELECT t.id, {key} AS key FROM {source} WHERE {place} {conditions} AND {beyond}
-                 ORDER BY {order_by} LIMIT :limit OFFSET :offset"
-            );
+    /// For a place with few tasks, where testing each of them is quicker than reading all that a filter matches.
+    pub fn among_few(mut self) -> Self {
+        if self.source.take() == Some(SEARCH) {
+            self.conditions += " AND EXISTS (SELECT 1 FROM task_search(:query) WHERE rowid = t.id)";
         }
-        // `tasks_by_status` holds each (project, status, state, priority) in id order: take a page from each, and merge.
-        let (beyond, order_by) = ordered("t.id");
-        let (beyond, run_order) = match sort {
-            Sort::Priority => (
-                format!(
-                    "{sign}pr.value >= coalesce(:after_key, -4) AND t.id > iif({sign}pr.value = :after_key, :after, 0)"
-                ),
-                "t.id",
-            ),
-            _ => (beyond, order_by.as_str()),
-        };
-        format!(
-            "SELECT t.id, {key} AS key FROM task_counts c CROSS JOIN json_each('[4,3,2,1,0]') pr CROSS JOIN tasks t
-             WHERE c.n > 0 AND {} AND (:priority IS NULL OR pr.value = :priority) AND t.id IN (
-               SELECT t.id FROM tasks t INDEXED BY tasks_by_status
-               WHERE t.project = c.project AND t.status = c.status AND t.state = c.state AND t.priority = pr.value
-                 {conditions} AND {beyond} ORDER BY {run_order} LIMIT :limit + :offset)
-             ORDER BY {order_by} LIMIT :limit OFFSET :offset",
-            self.place.replace('@', "c")
-        )
+        self
+    }
+
+    /// Conditions on `c`, a row of `task_counts`.
+    pub(super) fn place_of_counts(&self) -> String {
+        self.place.replace('@', "c")
     }
 
     /// The counts are asked first, so that an empty column costs nothing however many tasks the source yields.
-    fn place_of_task(&self) -> String {
-        let [on_counts, on_task] = ["c", "+t"].map(|table| self.place.replace('@', table));
+    pub(super) fn place_of_task(&self) -> String {
+        let (on_counts, on_task) = (self.place_of_counts(), self.place.replace('@', "+t"));
         format!("EXISTS (SELECT 1 FROM task_counts c WHERE c.n > 0 AND {on_counts}) AND {on_task}")
     }
 
@@ -222,7 +180,7 @@ impl Selection {
     /// Counts the matches, and checks that what the filter names exists. Read its row with [`Total::of`].
     pub fn total(&self) -> Statement {
         let conditions = &self.conditions;
-        let (on_counts, cap) = (self.place.replace('@', "c"), limits::COUNTED_ROWS);
+        let (on_counts, cap) = (self.place_of_counts(), limits::COUNTED_ROWS);
         let counted = |matches: String| {
             format!(
                 "(SELECT count(*) FROM (SELECT 1 FROM {matches} {conditions} LIMIT {cap} + 1)) AS total, 1 AS counted"

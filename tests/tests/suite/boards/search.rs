@@ -55,14 +55,15 @@ async fn every_sort_pages_by_cursor_through_each_task_once() {
             "title": "Sorted",
             "priority": n % 5,
             "hold": n % 2 == 1,
-            "dueAt": format!("20{}-01-01T00:00:00Z", 60 - n),
+            "dueAt": (n % 3 != 0).then(|| format!("20{}-01-01T00:00:00Z", 60 - n / 2)),
         })
     };
     let tasks = queue_tasks(&project, 11, task).await;
     let sorts = [
         (json!({}), [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]),
         (json!({ "order": "desc" }), [10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]),
-        (json!({ "sort": "due" }), [10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0]),
+        (json!({ "sort": "due" }), [10, 8, 7, 4, 5, 2, 1, 0, 3, 6, 9]),
+        (json!({ "sort": "due", "order": "desc" }), [1, 2, 4, 5, 7, 8, 10, 0, 3, 6, 9]),
         (json!({ "sort": "priority" }), [4, 9, 3, 8, 2, 7, 1, 6, 0, 5, 10]),
         (json!({ "sort": "priority", "order": "asc" }), [0, 5, 10, 1, 6, 2, 7, 3, 8, 4, 9]),
     ];
@@ -79,6 +80,25 @@ async fn every_sort_pages_by_cursor_through_each_task_once() {
             }
             assert_eq!(seen, expected.map(|n| &*tasks[n]), "{sort} {query}");
         }
+    }
+}
+
+#[tokio::test]
+async fn a_boards_filters_hold_in_crowded_and_sparse_columns_alike() {
+    let project = Project::new().await;
+    let task = |n: usize| match n % 200 {
+        0 => json!({ "title": "Needle", "tags": ["sharp", "thin"] }),
+        _ => json!({ "title": "Hay", "tags": ["thin"] }),
+    };
+    let tasks = queue_tasks(&project, 600, task).await;
+    project.claim().await;
+    project.claim().await;
+    for filter in [json!({ "query": "needle" }), json!({ "tags": ["thin", "sharp"] })] {
+        let board = project.ok("get_board", filter).await;
+        let [backlog, running] = [0, 1].map(|column| &board["columns"][column]);
+        assert_eq!(each(&backlog["tasks"], "ref"), [&*tasks[200], &*tasks[400]]);
+        assert_eq!(each(&running["tasks"], "ref"), [&*tasks[0]]);
+        assert_eq!([&backlog["total"], &running["total"]], [2, 1]);
     }
 }
 

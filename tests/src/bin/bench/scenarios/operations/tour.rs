@@ -90,7 +90,8 @@ async fn queue(visitor: &mut Visitor) {
     visitor.call("ask_question", json!({ "leaseId": claim["leaseId"], "question": "Which one?" })).await;
     visitor.call("answer_question", json!({ "taskId": task["taskId"], "answer": "The first." })).await;
     visitor.call("execute_task", task.clone()).await;
-    visitor.call("verify_task", task).await;
+    let criteria = [json!({ "criterion": "It works", "evidence": "The tests pass.", "passed": true })];
+    visitor.call("verify_task", json!({ "taskId": task["taskId"], "criteria": criteria })).await;
     visitor.call("cleanup_expired_leases", json!({})).await;
 }
 
@@ -98,12 +99,13 @@ async fn edits(visitor: &mut Visitor, store: &Store, name: &str) {
     let tasks = vec![json!({ "title": "Made on a tour", "batchId": name }); 10];
     let made = visitor.call("create_tasks", json!({ "tasks": tasks })).await;
     let [task, other] = [0, 1].map(|index| &made["tasks"][index]["ref"]);
-    let link = json!({ "taskId": task, "dependsOn": store.chain_end });
-    visitor.call("add_dependency on a chain's end", link.clone()).await;
-    visitor.call("remove_dependency", link).await;
-    let link = json!({ "taskId": CHAIN_START, "dependsOn": task });
-    visitor.call("add_dependency to a chain's start", link.clone()).await;
-    visitor.call("remove_dependency", link).await;
+    for (label, link) in [
+        ("add_dependency on a chain's end", json!({ "taskId": task, "dependsOn": store.chain_end })),
+        ("add_dependency to a chain's start", json!({ "taskId": CHAIN_START, "dependsOn": task })),
+    ] {
+        let made = visitor.call(label, link).await;
+        visitor.call("remove_dependency", json!({ "dependencyId": made["dependency"]["id"] })).await;
+    }
     visitor.call("update_task", json!({ "taskId": HUB, "title": format!("A landmark of {name}") })).await;
     visitor.call("create_task in a parent", json!({ "title": "A part", "parentId": PARENT, "hold": true })).await;
     let comment = visitor.call("add_comment", json!({ "taskId": HUB, "body": "Seen." })).await;
@@ -132,7 +134,7 @@ async fn edits(visitor: &mut Visitor, store: &Store, name: &str) {
 async fn planning(visitor: &mut Visitor, name: &str) {
     let plan = visitor.call("plan_task", json!({ "content": "Review the defects in every module" })).await;
     let parts = [json!({ "title": "First part" }), json!({ "title": "Second part" })];
-    visitor.call("split_tasks", json!({ "taskId": plan["task"]["ref"], "subtasks": parts })).await;
+    visitor.call("split_tasks", json!({ "taskId": plan["ref"], "subtasks": parts })).await;
     visitor.call("init_project_rules", json!({ "language": name })).await;
     visitor.call("research_mode", json!({ "topic": name, "findings": [{ "summary": "It works." }] })).await;
 }
@@ -145,7 +147,7 @@ async fn administration(visitor: &mut Visitor, store: &Store, name: &str) {
     visitor.call("create_sign_in_link", actor.clone()).await;
     let key = visitor.call("create_key", actor).await;
     visitor.call("update_key", json!({ "keyId": key["key"]["id"], "role": "read_only" })).await;
-    let key = visitor.call("rotate_key", json!({ "name": name, "keyId": key["key"]["id"] })).await;
+    let key = visitor.call("rotate_key", json!({ "keyId": key["key"]["id"] })).await;
     visitor.call("revoke_key", json!({ "keyId": key["key"]["id"] })).await;
 
     let own_address = store.client.server.url("/healthz");
