@@ -42,7 +42,8 @@ impl Transfer {
     }
 
     pub async fn check(&mut self, client: &Client) -> Result<()> {
-        self.send(client, "Checking", true).await
+        self.send(client, "Checking", true).await?;
+        Ok(self.outcome.older.refuse_cycles(&self.source.tasks)?)
     }
 
     pub async fn write(&mut self, client: &Client) -> Result<()> {
@@ -104,14 +105,7 @@ impl Transfer {
                 "willLink": self.will_link, "dryRun": dry_run,
             });
             let reply = client.call_patiently("import_tasks", arguments).await;
-            let imported: Imported =
-                serde_json::from_value(reply.map_err(|error| self.name_the_task(error, tasks))?)?;
-            total.created += imported.created;
-            total.present += imported.present;
-            total.retitled += imported.retitled;
-            for (remark, keys) in imported.notes {
-                total.notes.entry(remark).or_default().extend(keys);
-            }
+            total.add(serde_json::from_value(reply.map_err(|error| self.name_the_task(error, tasks))?)?);
             // It can be large, and no task's check needs it.
             records.research.clear();
             progress.set_position(chunk.end as u64);

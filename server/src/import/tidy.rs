@@ -64,10 +64,7 @@ fn tidy_links(task: &mut TaskRecord, relatives: &HashMap<String, Relative>, note
     });
 
     // Where a dependency explains it, a hold would outlast the reason.
-    let waits = task
-        .links
-        .iter()
-        .any(|link| link.kind == LinkKind::DependsOn && !relatives[&link.target].is_completed);
+    let waits = task.dependencies().any(|target| !relatives[target].is_completed);
     if waits && task.state.as_deref().is_some_and(|state| plain(state) == "blocked") {
         task.kind = Some(Kind::Queued);
     }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use super::TaskRecord;
-use crate::links::LinkKind;
 use crate::links::cycles::{self, Vertex};
 use crate::{Error, Result};
 
@@ -47,9 +46,7 @@ fn vertices(tasks: &[TaskRecord]) -> Result<Vec<Vertex>> {
         id,
         label: task.key.clone(),
         parent: task.parent.as_ref().and_then(position),
-        targets: (task.links.iter().filter(|link| link.kind == LinkKind::DependsOn))
-            .filter_map(|link| position(&link.target))
-            .collect(),
+        targets: task.dependencies().filter_map(position).collect(),
     };
     Ok((0..).zip(tasks).map(vertex).collect())
 }

@@ -1,16 +1,14 @@
 //! Checking and writing one chunk of an import.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use super::destination::Destination;
+use super::existing::Existing;
 use super::insert::{self, Row};
 use super::placement::Placed;
-use super::{ProjectRecords, TaskRecord};
+use super::{OlderTasks, ProjectRecords, TaskRecord};
 use crate::catalog::prelude::*;
 use crate::limits;
-use crate::task_types::{DuplicateHandling, TaskTypeId};
-use crate::tasks::fingerprint;
-use crate::workflow::Kind;
 
 /// Write up to 1,000 tasks as they were elsewhere, skipping those that the project has. `taskyard import` drives it.
 #[derive(Deserialize, JsonSchema)]
@@ -42,30 +40,21 @@ pub struct Imported {
     pub retitled: usize,
     /// What could not be carried over as it was, with the keys of the tasks concerned.
     pub notes: BTreeMap<String, Vec<String>>,
+    /// From a dry run with willLink: what is needed to check the whole file for cycles through the project's tasks.
+    pub older: OlderTasks,
 }
 
-/// SQL for the row id of the task that `:project` knows by the key `k.value`.
-pub(super) const KNOWN_TASK: &str = "
-    coalesce((SELECT task FROM imported WHERE project = :project AND key = k.value),
-             (SELECT id FROM tasks WHERE uuid = k.value AND project = :project))";
-
-const STORED: &str = formatcp!(
-    "SELECT k.value AS key, t.title, t.depth, t.hold IS 'importing' AS unlinked, t.project <> :project AS moved
-     FROM json_each(:keys) k CROSS JOIN tasks t ON t.id = {KNOWN_TASK}"
-);
-
-const ORIGINALS: &str = "
-    SELECT json_array(t.task_type, t.fingerprint) FROM json_each(:fingerprints) f
-    CROSS JOIN tasks t INDEXED BY tasks_by_fingerprint ON t.fingerprint = f.value ->> 1
-    WHERE +t.task_type = f.value ->> 0 AND t.status NOT IN ('failed', 'cancelled', 'deleted')";
-
-#[derive(Deserialize)]
-struct Stored {
-    key: String,
-    title: String,
-    depth: u32,
-    unlinked: bool,
-    moved: bool,
+impl Imported {
+    /// Adds the next chunk's.
+    pub fn add(&mut self, next: Self) {
+        self.created += next.created;
+        self.present += next.present;
+        self.retitled += next.retitled;
+        self.older.add(next.older);
+        for (remark, keys) in next.notes {
+            self.notes.entry(remark).or_default().extend(keys);
+        }
+    }
 }
 
 impl Operation for ImportTasks {
@@ -96,63 +85,57 @@ impl Operation for ImportTasks {
 
 impl ImportTasks {
     async fn plan<'a>(&self, call: &Call, destination: &'a Destination) -> Result<(Vec<Row<'a>>, Imported)> {
-        let keys: HashSet<_> =
-            self.tasks.iter().flat_map(|task| task.parent.iter().chain([&task.key])).collect();
-        let identities: Vec<_> = self.tasks.iter().filter_map(|task| identity(destination, task)).collect();
-        let [stored, originals] = call
-            .read([
-                call.sql(STORED).bind(":project", destination.project.id).bind_json(":keys", &keys),
-                call.sql(ORIGINALS).bind_json(":fingerprints", &identities),
-            ])
-            .await?;
-        let stored: HashMap<_, _> =
-            stored.all::<Stored>()?.into_iter().map(|task| (task.key.clone(), task)).collect();
-        let originals = originals.column::<Json>()?.into_iter().map(|pair| serde_json::from_value(pair.0));
-        let mut originals = originals.collect::<Result<HashSet<(TaskTypeId, i64)>, _>>()?;
-
+        let mut existing = Existing::read(call, destination, &self.tasks).await?;
         let (mut rows, mut report, mut depths) = (Vec::new(), Imported::default(), HashMap::new());
         for (index, task) in self.tasks.iter().enumerate() {
             let in_place = |error: Error| error.within(format_args!("tasks: item {index}"));
-            if let Some(stored) = stored.get(&task.key) {
+            if let Some(stored) = existing.tasks.get(&task.key) {
                 report.present += 1;
                 let title = destination.place(call, task).ok().and_then(|placed| placed.record.title);
                 report.retitled += usize::from(title.is_some_and(|title| title != stored.title));
                 continue;
             }
-            let Placed { mut record, task_type, mut notes } =
-                destination.place(call, task).map_err(in_place)?;
-            if identity(destination, task).is_some_and(|identity| !originals.insert(identity)) {
-                notes = vec!["Left out as duplicates, which their type does not allow.".to_owned()];
-            } else {
-                let adopted = self.join_parent(&mut record, &stored, &depths).map_err(in_place)?;
+            let mut placed = destination.place(call, task).map_err(in_place)?;
+            if existing.admit_task(destination, task) {
+                if !existing.admit_lease(&placed.record) {
+                    placed.give_up_lease(&destination.project.workflow);
+                }
+                self.join_parent(&mut placed, &existing, &depths).map_err(in_place)?;
+                let Placed { record, task_type, .. } = placed;
                 if depths.insert(&task.key, record.depth.unwrap_or(0)).is_some() {
                     return Err(in_place(Error::invalid("Its key is used twice.")));
                 }
+                let adopted = record.parent.as_ref().is_some_and(|key| existing.older(key).is_some());
                 rows.push(Row { record, task_type, adopted });
+            } else {
+                placed.notes = vec!["Left out as duplicates, which their type does not allow.".to_owned()];
             }
-            for note in notes {
+            for note in placed.notes {
                 report.notes.entry(note).or_default().push(task.key.clone());
             }
         }
         report.created = rows.len();
+        if self.dry_run && self.will_link {
+            report.older = OlderTasks::read(call, &existing, &self.tasks).await?;
+        }
         Ok((rows, report))
     }
 
-    /// Sets the task's depth from its parent's, and says whether that parent is older than this import.
+    /// Sets the task's depth from its parent's.
     fn join_parent(
         &self,
-        task: &mut TaskRecord,
-        stored: &HashMap<String, Stored>,
+        Placed { record: task, notes, .. }: &mut Placed,
+        existing: &Existing,
         new_depths: &HashMap<&String, u32>,
-    ) -> Result<bool> {
+    ) -> Result<()> {
         if !self.will_link && (task.parent.is_some() || !task.links.is_empty()) {
             return Err(Error::invalid("It has a parent or links, so set willLink."));
         }
         let Some(key) = &task.parent else {
             task.depth = None;
-            return Ok(false);
+            return Ok(());
         };
-        let parent = stored.get(key);
+        let parent = existing.tasks.get(key);
         if parent.is_some_and(|parent| parent.moved) {
             return Err(Error::invalid(format!("Its parent, {key}, has moved to another project.")));
         }
@@ -160,16 +143,12 @@ impl ImportTasks {
             Some(depth) => task.depth = Some(depth + 1),
             // A dry run has not written the earlier chunks.
             None if self.dry_run => {}
-            None => return Err(Error::invalid(format!("Its parent, {key}, must come first."))),
+            // It was left out as a duplicate, which may show only once an earlier chunk is written.
+            None => {
+                notes.push("The parent was not imported, so the task stands alone.".to_owned());
+                (task.parent, task.depth) = (None, None);
+            }
         }
-        Ok(parent.is_some_and(|parent| !parent.unlinked))
+        Ok(())
     }
-}
-
-/// What makes a task a duplicate, if its type allows none. Taskyard's own tasks have passed that check already.
-fn identity(destination: &Destination, task: &TaskRecord) -> Option<(TaskTypeId, i64)> {
-    let task_type = destination.task_type(task.task_type.as_deref()?).ok()?;
-    let is_live = !task.failed && task.kind != Some(Kind::Cancelled);
-    (task_type.duplicate_handling != DuplicateHandling::Allow && is_live && task.history.is_empty())
-        .then(|| (task_type.row_id, fingerprint(task.instructions.as_deref(), task.variables.as_ref())))
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::arrange::refuse_cycles;
-use super::import::KNOWN_TASK;
+use super::existing::KNOWN_TASK;
 use super::{LinkRecord, TaskRecord};
 use crate::catalog::prelude::*;
 use crate::limits;
@@ -102,7 +102,7 @@ impl Operation for LinkImportedTasks {
         let mut statements = vec![incomplete.clone(), incomplete.with_sql(LINK)];
         let release = RELEASE.map(|text| adopters.with_sql(text));
 
-        // Older tasks have no links to new ones, so only a new subtask can close a cycle through them.
+        // The dry run found no cycle through a new subtask's older parent, but links may have been added since.
         let [adopters] = call.read([adopters]).await?;
         statements.push(cycles::guard(call, &adopters.column::<TaskId>()?, None));
         statements.extend(release);

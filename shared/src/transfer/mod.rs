@@ -5,10 +5,12 @@
 
 mod arrange;
 mod destination;
+mod existing;
 mod export;
 mod import;
 mod insert;
 mod link;
+mod older;
 mod placement;
 mod project_records;
 mod tables;
@@ -18,6 +20,7 @@ pub use arrange::arrange;
 pub use export::{ExportProject, ExportTasks, ExportedTasks};
 pub use import::{ImportTasks, Imported};
 pub use link::{LinkImportedTasks, Linked};
+pub use older::OlderTasks;
 pub use project_records::{ActorRecord, ProjectRecord, ProjectRecords, ResearchRecord, TaskTypeRecord};
 pub use task_records::{AttachmentRecord, AttemptRecord, CommentRecord, LinkRecord, TaskRecord};
 

@@ -36,6 +36,13 @@ impl Destination {
 }
 
 impl Placed<'_> {
+    pub fn give_up_lease(&mut self, workflow: &Workflow) {
+        self.record.leases.retain(|lease| lease.outcome.is_some());
+        self.notes
+            .push("The lease is left out: another here has its agent's name or one of its locks.".to_owned());
+        self.choose_column(workflow);
+    }
+
     fn settle_texts(&mut self) -> Result<()> {
         let record = &mut self.record;
         // A task with a history was valid when it was made, whatever its type has asked for since.
@@ -102,6 +109,10 @@ impl Placed<'_> {
         }
         for comment in &mut self.record.comments {
             comment.agent_name = comment.agent_name.take().or(comment.author.take_if(is_unknown));
+        }
+        let live = self.record.leases.iter().filter(|lease| lease.outcome.is_none()).count();
+        if live > usize::from(self.record.deleted_at.is_none()) {
+            return Err(Error::invalid("leases: only one may have no outcome, and none of a deleted task."));
         }
         for lease in &mut self.record.leases {
             if is_unknown(&mut lease.actor) || lease.outcome.is_some() != lease.ended_at.is_some() {

@@ -171,6 +171,11 @@ record! {
 }
 
 impl TaskRecord {
+    /// The keys of the tasks that it depends on.
+    pub fn dependencies(&self) -> impl Iterator<Item = &String> {
+        self.links.iter().filter(|link| link.kind == LinkKind::DependsOn).map(|link| &link.target)
+    }
+
     pub(super) fn live_lease(&self) -> Option<&AttemptRecord> {
         self.leases.iter().find(|lease| lease.outcome.is_none())
     }

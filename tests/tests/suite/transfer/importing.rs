@@ -2,7 +2,7 @@
 
 use taskyard_tests::*;
 
-use super::{command, fixture, import, import_text, outline, run, tasks};
+use super::{command, fixture, import, import_text, noted, outline, run, tasks};
 
 /// A chain that spans chunks, in which each task waits for the one after it.
 fn chain(length: usize) -> String {
@@ -62,7 +62,7 @@ async fn a_fault_in_the_last_chunk_changes_nothing() {
             chain(1200).replace("The first step,", "The first step,1199"),
             "cycle, in which each task waits for the next: ",
         ),
-        (chain(1200) + "7,Again,\n", "The id 7 is used twice"),
+        (chain(1200) + "1,Again,\n", "The id 1 is used twice"),
         (
             format!("id,title,parent\n{flat}n0,Top,\n{nested}"),
             "task \"n6\" (\"Level 6\"): Subtasks may nest 5",
@@ -98,13 +98,67 @@ async fn a_new_subtask_cannot_close_a_cycle_through_older_tasks() {
     import_text(&project, "id,title\n1,Walls\n2,Roof\n", &[]).await.unwrap();
     let [walls, roof] = [1, 2].map(|number| format!("{}/{number}", project.name));
     project.ok("add_dependency", json!({ "taskId": roof, "dependsOn": walls })).await;
-    let grown = "id,title,parent,depends on\n1,Walls,,\n2,Roof,,\n3,Studs,1,2\n";
-    assert!(import_text(&project, grown, &[]).await.unwrap_err().contains("wait for itself"));
-    import_text(&project, grown.replace("1,2\n", "1,\n"), &[]).await.unwrap();
+    let before = outline(&project).await;
+    // The cycle's two new tasks are in different chunks.
+    let between: String = (10..1010).map(|number| format!("{number},Filler,,\n")).collect();
+    let grown =
+        format!("id,title,parent,depends on\n1,Walls,,\n2,Roof,,\n3,Studs,1,4\n{between}4,Timber,,2\n");
+    for flags in [&["--dry-run"][..], &[]] {
+        let complaint = import_text(&project, &grown, flags).await.unwrap_err();
+        for part in ["Nothing was imported", &format!("csv:4 → {roof} → {walls} → csv:3")] {
+            assert!(complaint.contains(part), "{complaint}");
+        }
+    }
+    assert_eq!(outline(&project).await, before);
+
+    import_text(&project, grown.replace(&between, "").replace("Timber,,2", "Timber,,"), &[]).await.unwrap();
     assert_eq!(
-        outline(&project).await,
-        ["1 Walls: blocked medium", "2 Roof: blocked medium, after 1", "3 Studs: queued medium, under 1"]
+        outline(&project).await[..3],
+        [
+            "1 Walls: blocked medium",
+            "2 Roof: blocked medium, after 1",
+            "3 Studs: blocked medium, under 1, after 4"
+        ]
     );
+}
+
+#[tokio::test]
+async fn a_lease_that_clashes_with_a_live_one_is_left_out() {
+    let (old, new) = (Project::new().await, Project::new().await);
+    let start = async |project: &Project, title: &str, lock: &str, agent: &str| {
+        project.ok("create_task", json!({ "title": title, "locks": [lock] })).await;
+        project.ok("get_next_task", json!({ "agentName": agent })).await;
+    };
+    start(&new, "Here", "src", "ana").await;
+    start(&old, "Same lock", "src/walls", "ben").await;
+    start(&old, "Same name", "docs", "ana").await;
+    start(&old, "Neither", "srcs", "cy").await;
+    let export = run(command(&old, &["export", "--project", &old.name])).await.unwrap();
+
+    let report = import_text(&new, export, &[]).await.unwrap();
+    assert_eq!(noted(&report, "lease is left out").as_array().unwrap().len(), 2);
+    assert_eq!(
+        outline(&new).await,
+        [
+            "1 Here: running medium",
+            "2 Same lock: queued medium",
+            "3 Same name: queued medium",
+            "4 Neither: running medium"
+        ]
+    );
+    assert_eq!(new.ok("get_next_task", json!({})).await["task"]["title"], "Same name");
+    new.ok("complete_task", json!({ "taskId": format!("{}/4", new.name), "agentName": "cy" })).await;
+}
+
+#[tokio::test]
+async fn a_subtask_whose_parent_is_left_out_as_a_duplicate_stands_alone() {
+    let project = Project::new().await;
+    let paint = json!({ "name": "paint", "template": "Paint {{side}}.", "duplicateHandling": "ignore" });
+    project.ok("create_task_type", paint).await;
+    let rows = "id,side,parent\n1,north,\n2,north,\n3,door,2\n";
+    let report = import_text(&project, rows, &["--type", "paint"]).await.unwrap();
+    assert_eq!(noted(&report, "stands alone"), json!(["3"]));
+    assert_eq!(outline(&project).await, ["1 paint: north: queued medium", "2 paint: door: queued medium"]);
 }
 
 #[tokio::test]
@@ -123,6 +177,9 @@ async fn no_statement_of_an_import_or_an_export_scans_every_task() {
     let project = server.project().await;
     server.database.take_batches();
     import(&project, &fixture("beads.jsonl"), &[]).await.unwrap();
+    for rows in ["1,Walls,", "1,Walls,\n2,Studs,1"] {
+        import_text(&project, format!("id,title,parent\n{rows}"), &[]).await.unwrap();
+    }
     run(command(&project, &["export"])).await.unwrap();
 
     let large = [
@@ -132,6 +189,7 @@ async fn no_statement_of_an_import_or_an_export_scans_every_task() {
         "imported",
         "i",
         "links",
+        "l",
         "events",
         "e",
         "refs",
