@@ -51,11 +51,11 @@ impl Source {
     pub fn priority(&mut self, key: &str, word: Option<&str>) -> Option<Priority> {
         let word = word?;
         let priority = match plain(word).as_str() {
-            "critical" | "urgent" | "highest" | "blocker" | "p0" => Priority::Critical,
-            "high" | "major" | "p1" => Priority::High,
-            "medium" | "med" | "normal" | "p2" => Priority::Medium,
-            "low" | "minor" | "p3" => Priority::Low,
-            "none" | "nopriority" | "lowest" | "trivial" | "p4" => Priority::None,
+            "critical" | "urgent" | "highest" | "blocker" => Priority::Critical,
+            "high" | "major" => Priority::High,
+            "medium" | "med" | "normal" => Priority::Medium,
+            "low" | "minor" => Priority::Low,
+            "none" | "nopriority" | "lowest" | "trivial" => Priority::None,
             _ => {
                 self.notes.add(format!("The priority {word:?} is not known, so it is medium."), key);
                 return None;

@@ -10,7 +10,7 @@ use taskyard_core::transfer::{CommentRecord, LinkRecord, TaskRecord};
 use super::json_lines;
 use crate::import::json::{Rest, object};
 use crate::import::source::{Source, criteria, instructions};
-use crate::import::words::{below_highest, set_status};
+use crate::import::words::{below_highest, plain, set_status};
 
 const BOOKKEEPING: &[&str] =
     &["_type", "content_hash", "source_repo", "dependency_count", "dependent_count", "comment_count"];
@@ -101,16 +101,16 @@ fn record(source: &mut Source, issue: Issue) -> TaskRecord {
     };
     set_status(&mut task, issue.status.as_deref());
     for Dependency { depends_on_id: target, kind } in issue.dependencies {
-        let kind = match kind.as_str() {
-            "parent-child" if task.parent.is_none() => {
+        let kind = match plain(&kind).as_str() {
+            "parentchild" if task.parent.is_none() => {
                 task.parent = Some(target);
                 continue;
             }
             "blocks" => LinkKind::DependsOn,
-            "discovered-from" => LinkKind::DiscoveredFrom,
-            "related" | "relates-to" => LinkKind::RelatesTo,
-            other => {
-                source.notes.add(format!("A link of the type {other:?} becomes relates_to."), &task.key);
+            "discoveredfrom" => LinkKind::DiscoveredFrom,
+            "related" | "relatesto" => LinkKind::RelatesTo,
+            _ => {
+                source.notes.add(format!("A link of the type {kind:?} becomes relates_to."), &task.key);
                 LinkKind::RelatesTo
             }
         };

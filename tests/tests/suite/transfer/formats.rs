@@ -150,7 +150,7 @@ async fn jira_keeps_repeated_columns_parents_and_links() {
     assert_eq!(tasks(&project).await[0]["tags"], json!(["timber", "outdoor"]));
     assert_eq!(first_comment(&project, 1).await["body"], "Use treated wood; not pine.");
     assert_eq!(noted(&report, "\"Sanding\""), json!(["SHED-2"]));
-    assert_eq!(noted(&report, "\"Votes\""), json!(["line 2", "line 3", "line 5"]));
+    assert_eq!(noted(&report, "\"Votes\""), json!(["row 2", "row 3", "row 4 (line 5)"]));
 }
 
 #[tokio::test]

@@ -32,6 +32,10 @@ async fn ordinary_variants_give_the_same_tasks() {
         format!("sep=;\n{}", CLEAN.replace(',', ";")),
         CLEAN.replace(',', "\t"),
         format!("Tasks, as of May\nName\n,,,\n{CLEAN},,,\n\n"),
+        format!("```csv\n{CLEAN}```\n"),
+        format!("{CLEAN}Total,2,,\n"),
+        CLEAN.replace(',', "|").replace("date\n", "date\n---|:--|---|---\n"),
+        CLEAN.replace("-03\n", "-03,\n").replace("-25\n", "-25,\n"),
         CLEAN.replace("Title,Description,Priority,Due date", " TITLE ,description,PRIORITY,due_date"),
         with_dates("03/02/2027", "25/03/2027"),
         with_dates("2/3/27", "3/25/27"),
@@ -50,16 +54,25 @@ async fn an_ambiguous_or_broken_file_is_refused_with_its_cause() {
     for (text, cause) in [
         (
             with_dates("03/02/2027", "04/03/2027").into_bytes(),
-            "line 2: \"03/02/2027\" could have its day or its month first",
+            "row 2, column \"Due date\": \"03/02/2027\" could have its day or its month first",
         ),
         (
             with_dates("13/02/2027", "03/25/2027").into(),
-            "line 4: \"03/25/2027\" has its day and month in another order",
+            "row 3 (line 4), column \"Due date\": \"03/25/2027\" has its day and month in another order",
         ),
-        (with_dates("soon", "").into(), "line 2: \"soon\" is not a date"),
-        (CLEAN.replace("Low", "1").into(), "line 4: the priority 1 is high in some tools"),
-        (CLEAN.replace("Paint it", "\"Paint it").into(), "line 4: a quote opens and never closes"),
-        (CLEAN.replace("Paint it", "Sand it, paint it").into(), "line 4: it has more cells than the header"),
+        (with_dates("soon", "").into(), "row 2, column \"Due date\": \"soon\" is not a date"),
+        (CLEAN.replace("Low", "1").into(), "Give --highest-priority"),
+        (CLEAN.replace("Low", "P1").into(), "Give --highest-priority"),
+        (
+            b"Title,Parent\nSand,\nSand,\nDust,sand\n".to_vec(),
+            "row 4, column \"Parent\": \"sand\" could be row 2 or row 3",
+        ),
+        (CLEAN.replace("Paint it", "\"Paint it").into(), "row 3 (line 4): a quote opens and never closes"),
+        (
+            CLEAN.replace("Paint it", "Sand it, paint it").into(),
+            "row 3 (line 4): it has more cells than the header",
+        ),
+        (b"Title,Tags\nSand,\nDust, then paint,\n".to_vec(), "row 3: it has more cells than the header"),
         (b"Title\nCaf\xe9 wall\n".to_vec(), "not UTF-8"),
         (b"Colour,Size\nred,4\n".to_vec(), "No header has a column named title"),
     ] {
@@ -70,12 +83,57 @@ async fn an_ambiguous_or_broken_file_is_refused_with_its_cause() {
 }
 
 #[tokio::test]
-async fn numbered_priorities_count_down_from_the_one_given() {
+async fn one_run_names_the_first_ten_faults_in_the_files_order() {
     let project = Project::new().await;
-    import_text(&project, "Task,Priority,Blocked by\nMix,1,\nPour,3,mix\n", &["--highest-priority", "1"])
-        .await
-        .unwrap();
-    assert_eq!(outline(&project).await, ["1 Mix: queued critical", "2 Pour: blocked medium, after 1"]);
+    let text = format!("Title,Priority,Due\nMix,2,soon\n\n,low,\nPour,,,wet\n{}", "Wait,,later\n".repeat(8));
+    let complaint = import_text(&project, text, &[]).await.unwrap_err();
+    let places: Vec<_> =
+        complaint.lines().skip(1).map(|line| line.trim().split_once(": ").unwrap().0).collect();
+    assert!(complaint.contains("12 faults") && places.len() == 10, "{complaint}");
+    assert_eq!(
+        places[..5],
+        ["row 2, column \"Priority\"", "row 2, column \"Due\"", "row 4", "row 5", "row 6, column \"Due\""]
+    );
+}
+
+#[tokio::test]
+async fn numbered_priorities_count_down_from_the_one_given() {
+    for (mix, pour, highest) in [("1", "3", "1"), ("P0", "p2", "P0"), ("5", "3", "5")] {
+        let project = Project::new().await;
+        let text = format!("Task,Priority,Blocked by\nMix,{mix},\nPour,{pour},mix\n");
+        import_text(&project, text, &["--highest-priority", highest]).await.unwrap();
+        assert_eq!(outline(&project).await, ["1 Mix: queued critical", "2 Pour: blocked medium, after 1"]);
+    }
+    let on_both_sides = "Task,Priority\nMix,0\nPour,2\n";
+    let refused = import_text(&Project::new().await, on_both_sides, &["--highest-priority", "1"]).await;
+    assert!(refused.unwrap_err().contains("the priority 0 is below --highest-priority 1"));
+}
+
+#[tokio::test]
+async fn a_numeric_id_is_found_however_it_is_written() {
+    let project = Project::new().await;
+    import_text(&project, "Id,Task,Blocked by\n1,Mix,\n2,Pour,1.0\n3,Level,#2\n", &[]).await.unwrap();
+    assert_eq!(
+        outline(&project).await[1..],
+        ["2 Pour: blocked medium, after 1", "3 Level: blocked medium, after 2"]
+    );
+}
+
+#[tokio::test]
+async fn an_owner_is_the_assignee_unless_the_row_has_one() {
+    let project = Project::new().await;
+    let report =
+        import_text(&project, "Task,Owner,Assignee\nMix,admin,\nPour,ana,admin\n", &[]).await.unwrap();
+    let assignees: Vec<_> = tasks(&project).await.iter().map(|task| task["assignee"].clone()).collect();
+    assert_eq!(assignees, ["admin", "admin"]);
+    assert_eq!(noted(&report, "\"Owner\" is left out"), json!(["row 3"]));
+}
+
+#[tokio::test]
+async fn a_row_with_no_status_is_done_if_it_says_when() {
+    let project = Project::new().await;
+    import_text(&project, "Name,Completed At\nMix,2026-05-01\nPour,\n", &[]).await.unwrap();
+    assert_eq!(outline(&project).await, ["1 Mix: completed medium", "2 Pour: queued medium"]);
 }
 
 #[tokio::test]

@@ -38,7 +38,7 @@ const NAMES: [(Field, &[&str]); 18] = [
     (Field::Status, &["status", "state", "column"]),
     (Field::Priority, &["priority"]),
     (Field::Tags, &["tags", "labels", "tag", "label"]),
-    (Field::Assignee, &["assignee", "assignedto"]),
+    (Field::Assignee, &["assignee", "assignedto", "owner"]),
     (Field::Batch, &["batchid", "batch", "milestone"]),
     (Field::Parent, &["parentkey", "parentid", "parent", "parentissue", "parenttask"]),
     (Field::DependsOn, &["dependson", "dependencies", "blockedby", "inwardissuelinkblocks"]),
@@ -53,6 +53,12 @@ const NAMES: [(Field, &[&str]); 18] = [
 
 impl Field {
     pub const DATES: [Self; 4] = [Self::Due, Self::Created, Self::Updated, Self::Completed];
+
+    /// Whether several columns can serve it at once.
+    pub fn takes_many(self) -> bool {
+        use Field::{Blocks, Comment, Criteria, DependsOn, Id, Instructions, Parent, Tags, Title};
+        matches!(self, Id | Title | Instructions | Criteria | Tags | Parent | DependsOn | Blocks | Comment)
+    }
 }
 
 pub struct Column {

@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::io::Read;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use csv::{Reader, ReaderBuilder, StringRecord};
 use taskyard_core::task_types::TaskType;
 
 use super::columns::{Column, Field, columns};
+use super::faults::{Faults, Place};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many rows may stand above the header.
@@ -17,12 +18,11 @@ const LAST_ROW: &str = "\0";
 
 pub struct Table {
     pub columns: Vec<Column>,
-    /// Each with the line on which it starts.
-    pub rows: Vec<(u64, StringRecord)>,
+    pub rows: Vec<(Place, StringRecord)>,
 }
 
 impl Table {
-    pub fn parse(text: &str, task_type: Option<&TaskType>) -> Result<Self> {
+    pub fn parse(text: &str, task_type: Option<&TaskType>, faults: &mut Faults) -> Result<Self> {
         let (separator, position, header) = find_header(text, task_type)?;
         let columns = columns(header.iter(), task_type);
         if let Some(task_type) = task_type {
@@ -32,25 +32,41 @@ impl Table {
             ensure!(missing.is_empty(), "The type {} needs columns named {missing:?}.", task_type.name);
         }
 
-        let mut rows = Vec::new();
-        for record in reader(text, separator).into_records().skip(position + 1) {
-            let record = record?;
-            let line = record.position().map_or(0, csv::Position::line);
-            if record.iter().eq([LAST_ROW]) {
-                return Ok(Self { columns, rows });
-            }
-            ensure!(!record.as_slice().contains(LAST_ROW), "line {line}: a quote opens and never closes.");
-            ensure!(
-                record.iter().skip(header.len()).all(is_blank),
-                "line {line}: it has more cells than the header. Put quotes around any that hold {:?}.",
-                char::from(separator)
+        let mut rows = rows_after(position, text, separator)?;
+        rows.retain(|(_, record)| !is_decoration(record) && *record != header);
+        // Empty cells past the header's end are harmless in every row, but in just some they hide a shift.
+        let width = rows.iter().map(|(_, record)| record.len()).min().unwrap_or(0).max(header.len());
+        let is_too_long = |(_, record): &mut (Place, StringRecord)| {
+            record.len() > width || !record.iter().skip(header.len()).all(is_blank)
+        };
+        let separator = char::from(separator);
+        for (place, _) in rows.extract_if(.., is_too_long) {
+            faults.in_row(
+                place,
+                format!("it has more cells than the header. Put quotes around any that hold {separator:?}."),
             );
-            if !record.iter().all(is_blank) && record != header {
-                rows.push((line, record));
-            }
         }
-        bail!("A quote in the header opens and never closes.")
+        Ok(Self { columns, rows })
     }
+}
+
+fn rows_after(header: usize, text: &str, separator: u8) -> Result<Vec<(Place, StringRecord)>> {
+    let (mut rows, mut row) = (Vec::new(), 0);
+    for (position, record) in reader(text, separator).into_records().enumerate() {
+        let record = record?;
+        let (byte, line) = record.position().map_or((0, 0), |start| (start.byte() as usize, start.line()));
+        // The parser passes over empty lines, and says that a record starts before them.
+        let rest = text.as_bytes().get(byte..).unwrap_or_default();
+        let empty = rest.iter().take_while(|each| **each == b'\n').count() as u64;
+        row += empty + 1;
+        let place = Place { row, line: line + empty };
+        if record.iter().eq([LAST_ROW]) {
+            break;
+        }
+        ensure!(!record.as_slice().contains(LAST_ROW), "{place}: a quote opens and never closes.");
+        rows.extend((position > header).then_some((place, record)));
+    }
+    Ok(rows)
 }
 
 fn reader(text: &str, separator: u8) -> Reader<impl Read> {
@@ -81,6 +97,11 @@ fn find_header(text: &str, task_type: Option<&TaskType>) -> Result<(u8, usize, S
         }
         None => "No header has a column named title, summary, name, task or description.".to_owned(),
     })
+}
+
+/// An empty row, a rule or the end of a code fence.
+fn is_decoration(record: &StringRecord) -> bool {
+    record.as_slice().chars().all(|each| each.is_whitespace() || "-=:`".contains(each))
 }
 
 fn is_blank(cell: &str) -> bool {
