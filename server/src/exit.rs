@@ -15,7 +15,8 @@ pub const TRY_LATER: u8 = 75;
 #[error("Interrupted.")]
 pub struct Interrupted;
 
-pub fn report(error: &anyhow::Error, as_json: bool) -> ExitCode {
+/// `project_argument` is what the command calls the argument that tools call `projectId`.
+pub fn report(error: &anyhow::Error, as_json: bool, project_argument: &str) -> ExitCode {
     // Whoever reads our output, such as `head`, has seen enough.
     if error.downcast_ref::<std::io::Error>().is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
@@ -23,7 +24,10 @@ pub fn report(error: &anyhow::Error, as_json: bool) -> ExitCode {
     let refusal = error.downcast_ref::<Error>();
     match refusal.filter(|_| as_json) {
         Some(refusal) => eprintln!("{}", serde_json::json!({ "error": refusal })),
-        None => eprintln!("error: {}", printable(&format!("{error:#}"))),
+        None => {
+            let words = format!("{error:#}").replace("Give projectId", &format!("Give {project_argument}"));
+            eprintln!("error: {}", printable(&words));
+        }
     }
     let other = if error.is::<Interrupted>() { 130 } else { 1 };
     refusal.map_or(other, |refusal| status(refusal.code)).into()

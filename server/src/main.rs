@@ -48,11 +48,11 @@ enum Command {
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
     let command = arguments.command.unwrap_or(Command::Serve(arguments.serve));
-    let as_json = match &command {
-        Command::Everyday(everyday) => everyday.json,
-        other => matches!(other, Command::Call(_)),
+    let (as_json, project_argument) = match &command {
+        Command::Everyday(everyday) => (everyday.json, everyday.project_argument()),
+        other => (matches!(other, Command::Call(_)), "--project"),
     };
-    run(command).map_or_else(|error| exit::report(&error, as_json), |()| ExitCode::SUCCESS)
+    run(command).map_or_else(|error| exit::report(&error, as_json, project_argument), |()| ExitCode::SUCCESS)
 }
 
 #[tokio::main]

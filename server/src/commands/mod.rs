@@ -17,14 +17,18 @@ use crate::terminal;
 
 pub struct Everyday {
     pub json: bool,
-    tool: &'static str,
+    item: &'static Item,
     arguments: Value,
     connection: Connection,
 }
 
 impl Everyday {
+    pub fn project_argument(&self) -> &'static str {
+        if self.item.positional.contains(&"projectId") { "PROJECT" } else { "--project" }
+    }
+
     pub async fn run(self) -> Result<()> {
-        let mut answer = self.connection.client()?.call(self.tool, self.arguments).await?;
+        let mut answer = self.connection.client()?.call(self.item.tool, self.arguments).await?;
         if self.json {
             return terminal::print(format!("{answer:#}"));
         }
@@ -62,11 +66,11 @@ impl Subcommand for Everyday {
 
 impl FromArgMatches for Everyday {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let (entry, matches) =
+        let (item, entry, matches) =
             chosen(matches).ok_or_else(|| clap::Error::new(ErrorKind::MissingSubcommand))?;
         Ok(Self {
             json: matches.get_flag("json"),
-            tool: entry.spec.name,
+            item,
             arguments: flags::arguments(entry, matches),
             connection: Connection::from_arg_matches(matches)?,
         })
@@ -86,13 +90,14 @@ fn commands(items: &[Item]) -> impl Iterator<Item = Command> {
     })
 }
 
-fn chosen(root: &ArgMatches) -> Option<(&'static Entry, &ArgMatches)> {
+fn chosen(root: &ArgMatches) -> Option<(&'static Item, &'static Entry, &ArgMatches)> {
     let (name, matches) = root.subcommand()?;
     let (items, (name, matches)) = match Group::named(name) {
         Some(group) => (group.items, matches.subcommand()?),
         None => (SINGLES, (name, matches)),
     };
-    Some((catalog::find(items.iter().find(|item| item.name == name)?.tool)?, matches))
+    let item = items.iter().find(|item| item.name == name)?;
+    Some((item, catalog::find(item.tool)?, matches))
 }
 
 /// The first sentence of an operation's description.

@@ -113,6 +113,24 @@ async fn the_exit_code_says_what_went_wrong() {
 }
 
 #[tokio::test]
+async fn among_several_projects_a_command_asks_for_one_in_its_own_words() {
+    let (project, _other) = (Project::new().await, Project::new().await);
+    let shell = Shell::of(&project.server.admin());
+    for (words, argument) in [
+        ("work --drain -- true", "--project"),
+        ("tasks create X", "--project"),
+        ("projects show", "PROJECT"),
+        ("call get_project", "projectId"),
+    ] {
+        let ran = shell.run(words);
+        assert!(
+            ran.code == 2 && ran.stderr.contains(&format!("Give {argument} as one of")),
+            "{words}: {ran:?}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn on_the_servers_machine_nothing_needs_setting_up_and_its_key_goes_nowhere_else() {
     let shell = Shell::bare();
     let mut server = Process::spawn(&mut shell.command("serve --listen 127.0.0.1:0"));
