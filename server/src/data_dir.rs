@@ -32,11 +32,7 @@ impl DataDir {
 
     /// Makes the directory if it is missing, and keeps other servers out until the file is dropped.
     pub fn lock(&self) -> Result<File> {
-        let mut directory = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);
-        let file =
-            directory.recursive(true).create(&self.0).and_then(|()| create_private(&self.0.join("lock")));
+        let file = create_private_dir(&self.0).and_then(|()| create_private(&self.0.join("lock")));
         let file = file.with_context(|| format!("Cannot use the data directory {}", self.0.display()))?;
         match file.try_lock() {
             Ok(()) => Ok(file),
@@ -50,18 +46,28 @@ impl DataDir {
     /// Tells this machine's commands where the server listens, until the note is dropped.
     pub fn note_server_url(&self, url: &Url) -> Result<UrlNote> {
         let path = self.url_file();
-        fs::write(&path, url.as_str()).with_context(|| format!("Cannot write {}", path.display()))?;
-        Ok(UrlNote(path))
+        let write = || {
+            fs::write(&path, url.as_str())?;
+            let alive = create_private(&self.alive_file())?;
+            alive.lock().map(|()| alive)
+        };
+        let alive = write().with_context(|| format!("Cannot write {}", path.display()))?;
+        Ok(UrlNote { path, _alive: alive })
     }
 
-    /// A killed server leaves its note behind, so the note counts only while the lock is held.
+    /// A killed server leaves its note behind, so the note counts only while its writer holds a lock.
     pub fn server_url(&self) -> Option<Url> {
-        File::open(self.0.join("lock")).ok()?.try_lock_shared().err()?;
+        File::open(self.alive_file()).ok()?.try_lock_shared().err()?;
         fs::read_to_string(self.url_file()).ok()?.parse().ok()
     }
 
     fn url_file(&self) -> PathBuf {
         self.0.join("url")
+    }
+
+    /// Not the directory's own lock: a restore holds that too, and a look at it would turn a starting server away.
+    fn alive_file(&self) -> PathBuf {
+        self.0.join("url.lock")
     }
 
     /// The admin key that an earlier start made, if any.
@@ -84,12 +90,23 @@ impl DataDir {
 }
 
 /// Removed when the server stops, so that the admin key is not sent to whoever takes the port next.
-pub struct UrlNote(PathBuf);
+pub struct UrlNote {
+    path: PathBuf,
+    _alive: File,
+}
 
 impl Drop for UrlNote {
     fn drop(&mut self) {
-        _ = fs::remove_file(&self.0);
+        _ = fs::remove_file(&self.path);
     }
+}
+
+/// Makes whatever is missing of the path, for its owner only.
+pub fn create_private_dir(path: &Path) -> std::io::Result<()> {
+    let mut directory = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);
+    directory.recursive(true).create(path)
 }
 
 /// An empty file that only its owner can read.
@@ -108,10 +125,10 @@ mod tests {
     fn a_killed_servers_address_is_not_trusted() {
         let directory = tempfile::TempDir::new().unwrap();
         let (data_dir, url) = (DataDir(directory.path().into()), Url::parse("http://127.0.0.1:1").unwrap());
-        let (lock, _note) = (data_dir.lock().unwrap(), data_dir.note_server_url(&url).unwrap());
+        let (_lock, note) = (data_dir.lock().unwrap(), data_dir.note_server_url(&url).unwrap());
         assert_eq!(data_dir.server_url(), Some(url));
-        // A kill frees the lock and leaves the note.
-        lock.unlock().unwrap();
+        // A kill leaves the note, and the next server or a restore then locks the directory.
+        note._alive.unlock().unwrap();
         assert_eq!(data_dir.server_url(), None);
     }
 }

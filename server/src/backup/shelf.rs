@@ -1,7 +1,7 @@
 //! The directory of backups: their names, and which of them stay.
 
 use std::collections::HashSet;
-use std::fs::{self, DirBuilder};
+use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use chrono::{DateTime, NaiveDateTime, Utc};
 
 use super::snapshot::DRAFT;
-use crate::data_dir::DataDir;
+use crate::data_dir::{DataDir, create_private_dir};
 
 const TIME: &str = "%Y%m%dT%H%M%S%.3fZ";
 /// Besides the newest, the last automatic backup of each of this many days stays.
@@ -52,13 +52,7 @@ impl Shelf {
     }
 
     pub fn new_path(&self, reason: Reason) -> Result<PathBuf> {
-        let mut directory = DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut directory, 0o700);
-        directory
-            .recursive(true)
-            .create(&self.0)
-            .with_context(|| format!("Cannot make {}", self.0.display()))?;
+        create_private_dir(&self.0).with_context(|| format!("Cannot make {}", self.0.display()))?;
         let now = DateTime::<Utc>::from(SystemTime::now());
         Ok(self.0.join(format!("taskyard-{}-{}.db", now.format(TIME), reason.word())))
     }
