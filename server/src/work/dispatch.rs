@@ -41,10 +41,11 @@ impl Dispatcher {
         if !matches!(outcome, Some(Ok(()))) {
             stop.cancel();
         }
+        while self.jobs.join_next().await.is_some() {}
+        // Last, since a claim that was still waiting may have got a task that a job has just released.
         if outcome.is_none() {
             self.release_unanswered_claim().await;
         }
-        while self.jobs.join_next().await.is_some() {}
         outcome.unwrap_or(Ok(()))
     }
 
