@@ -1,16 +1,50 @@
 //! `taskyard stdio`.
 
-use std::io::Write;
-use std::process::Stdio;
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
 
 use taskyard_tests::*;
 
-use super::support::{Shell, agent, run, task};
+use super::support::{Shell, agent, task};
 
-fn replies(shell: &Shell, request: &Value) -> Vec<Value> {
-    let ran = run(&mut shell.command("stdio"), &format!("{request}\n"));
-    assert_eq!(ran.code, 0, "{ran:?}");
-    ran.stdout.lines().map(|line| line.parse().unwrap()).collect()
+/// Its input stays open until its answer is read, since it waits only briefly for answers after that.
+struct Bridge {
+    child: Child,
+    output: Lines<BufReader<ChildStdout>>,
+}
+
+impl Bridge {
+    fn start(shell: &Shell) -> Self {
+        let mut child = shell
+            .command("stdio")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        Self { output: BufReader::new(child.stdout.take().unwrap()).lines(), child }
+    }
+
+    fn send(&mut self, message: &Value) {
+        writeln!(self.child.stdin.as_mut().unwrap(), "{message}").unwrap();
+    }
+
+    fn ask(&mut self, request: &Value) -> Value {
+        self.send(request);
+        self.output.next().unwrap().unwrap().parse().unwrap()
+    }
+
+    fn assert_ends_in_silence(mut self) {
+        assert!(self.child.wait().unwrap().success());
+        assert_eq!(self.output.next().transpose().unwrap(), None);
+    }
+}
+
+fn only_reply(shell: &Shell, request: &Value) -> Value {
+    let mut bridge = Bridge::start(shell);
+    let reply = bridge.ask(request);
+    bridge.assert_ends_in_silence();
+    reply
 }
 
 #[tokio::test]
@@ -43,14 +77,14 @@ async fn a_client_of_the_newest_revision_needs_no_handshake() {
         let direct: Value =
             direct.header("mcp-name", "list_tasks").send().await.unwrap().json().await.unwrap();
         assert_eq!(direct["result"]["resultType"], "complete", "{direct}");
-        assert_eq!(replies(&Shell::of(&project), &request), [direct]);
+        assert_eq!(only_reply(&Shell::of(&project), &request), direct);
     }
 }
 
 #[tokio::test]
 async fn a_wrong_key_is_an_error_that_the_client_can_show() {
     let shell = Shell::of(&Server::shared().client("not-a-key"));
-    let reply = &replies(&shell, &json!({ "jsonrpc": "2.0", "id": 7, "method": "tools/list" }))[0];
+    let reply = only_reply(&shell, &json!({ "jsonrpc": "2.0", "id": 7, "method": "tools/list" }));
     assert_eq!(reply["id"], 7);
     assert!(reply["error"]["message"].as_str().unwrap().contains("TASKYARD_API_KEY"), "{reply}");
 }
@@ -58,17 +92,15 @@ async fn a_wrong_key_is_an_error_that_the_client_can_show() {
 #[tokio::test]
 async fn a_cancelled_call_gets_no_answer_and_the_bridge_goes_on() {
     let project = Project::new().await;
-    let mut command = Shell::of(&project).command("stdio");
-    let mut bridge =
-        command.current_dir(root()).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let claim = json!({ "name": "get_next_task", "arguments": { "waitSeconds": 1 } });
-    let messages = [
-        json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": claim }),
-        json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 1 } }),
-        json!({ "jsonrpc": "2.0", "id": 2, "method": "ping" }),
-    ];
-    let input = messages.map(|message| format!("{message}\n")).concat();
-    bridge.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let only_reply: Value = serde_json::from_slice(&bridge.wait_with_output().unwrap().stdout).unwrap();
-    assert_eq!(only_reply["id"], 2);
+    let shell = Shell::of(&project);
+    let mut bridge = Bridge::start(&shell);
+    let claim = json!({ "name": "get_next_task", "arguments": { "waitSeconds": 45 } });
+    bridge.send(&json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": claim }));
+    bridge.send(
+        &json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 1 } }),
+    );
+    assert_eq!(bridge.ask(&json!({ "jsonrpc": "2.0", "id": 2, "method": "ping" }))["id"], 2);
+    // It would answer the claim, if that were still waiting.
+    queue_tasks(&project, 1, plain_task).await;
+    bridge.assert_ends_in_silence();
 }
