@@ -8,7 +8,7 @@ use super::{Shown, Visit, requests};
 use crate::Timestamp;
 use crate::planning::ListQuestions;
 use crate::tasks::{ListTasks, TaskList, TaskView};
-use crate::web::ui::{self, count, empty, section, task_link, time};
+use crate::web::ui::{count, empty, section, task_link, time, who};
 
 const SHOWN: usize = 20;
 /// A task's own page has its whole result.
@@ -21,20 +21,21 @@ pub(super) async fn page(visit: Visit) -> Shown {
     };
     let (asked, reviews, failed, parked) = try_join!(
         call.perform::<ListQuestions>(json!({ "limit": SHOWN })),
-        tasks("review", &["result", "criteria", "times"]),
-        tasks("failed", &["error", "times"]),
-        tasks("parked", &["times"]),
+        tasks("review", &["result", "criteria", "lease", "times"]),
+        tasks("failed", &["error", "lease", "times"]),
+        tasks("parked", &["lease", "times"]),
     )?;
     let content = html! {
         @if !asked.questions.is_empty() {
             (section("Questions", html! {}, html! {
                 @for question in &asked.questions {
                     article.panel.stack.request id={ "question-" (question.id) } {
-                        @let asker = question.agent_name.as_deref();
+                        @let asker = author(question.asked_by.as_deref(), question.agent_name.as_deref());
                         (heading(&question.task, Some(&question.title), asker, Some(question.asked_at)))
                         (requests::answer(call, question))
                     }
                 }
+                (rest(asked.next_cursor.is_some()))
             }))
         }
         (group("To review", &reviews, |task| requests::review(call, task, RESULT_CHARS)))
@@ -42,7 +43,7 @@ pub(super) async fn page(visit: Visit) -> Shown {
         (group("Parked", &parked, |task| requests::unstick(call, task)))
         @if asked.questions.is_empty() && reviews.total + failed.total + parked.total == 0 {
             (empty("inbox", "Nothing needs you", html! {
-                "Agents' questions, work to review and failed tasks arrive here."
+                "Agents' questions, work to review, and failed or parked tasks arrive here."
             }))
         }
     };
@@ -53,11 +54,12 @@ fn group(title: &str, list: &TaskList, body: impl Fn(&TaskView) -> Markup) -> Ma
     let cards = html! {
         @for task in &list.tasks {
             article.panel.stack.request id=(task.id) {
-                (heading(&task.reference, task.title.as_deref(), task.agent_name.as_deref(), task.updated_at))
+                @let worker = author(task.worker.as_deref(), task.agent_name.as_deref());
+                (heading(&task.reference, task.title.as_deref(), worker, task.updated_at))
                 (body(task))
             }
         }
-        @if list.next_cursor.is_some() { p.quiet { "The rest will show as you settle these." } }
+        (rest(list.next_cursor.is_some()))
     };
     html! {
         @if list.total > 0 {
@@ -66,12 +68,21 @@ fn group(title: &str, list: &TaskList, body: impl Fn(&TaskView) -> Markup) -> Ma
     }
 }
 
-fn heading(reference: &str, title: Option<&str>, agent: Option<&str>, at: Option<Timestamp>) -> Markup {
+fn heading(reference: &str, title: Option<&str>, author: Markup, at: Option<Timestamp>) -> Markup {
     html! {
         header {
             (task_link(reference, title))
-            @if let Some(agent) = agent { span.chip { (ui::icon("agent")) span.clip { (agent) } } }
+            (author)
             @if let Some(at) = at { span.count { (time(at)) } }
         }
     }
+}
+
+/// An agent chooses its own name, so only the actor says whom to believe.
+fn author(actor: Option<&str>, agent: Option<&str>) -> Markup {
+    html! { @if actor.is_some() { span.author.clip { (who(actor, agent)) } } }
+}
+
+fn rest(more: bool) -> Markup {
+    html! { @if more { p.quiet { "The rest will show as you settle these." } } }
 }

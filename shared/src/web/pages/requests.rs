@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::catalog::Call;
 use crate::planning::Question;
-use crate::tasks::{Hold, TaskView};
+use crate::tasks::{Hold, Status, TaskView};
 use crate::web::ui::{self, action, icon, markdown};
 
 pub(super) fn answer(call: &Call, question: &Question) -> Markup {
@@ -55,17 +55,25 @@ pub(super) fn unstick(call: &Call, task: &TaskView) -> Markup {
         @if let Some(error) = &task.error { pre.is-failed { (error) } }
         .row.end {
             (cancel.done("Cancelled").button("", "Cancel task"))
-            (action(call, "retry_task", this).done("Queued again").button("primary", "Retry"))
+            @if !awaits_subtasks(task) {
+                (action(call, "retry_task", this).done("Queued again").button("primary", "Retry"))
+            }
         }
     }
 }
 
 fn cause(task: &TaskView) -> Option<&'static str> {
-    match task.hold_reason? {
-        Hold::Releases => Some("Agents released it ten times in a row."),
-        Hold::Rejections => Some("Reviewers sent it back three times."),
-        _ => None,
+    match task.hold_reason {
+        Some(Hold::Releases) => Some("Agents released it ten times in a row."),
+        Some(Hold::Rejections) => Some("Reviewers sent it back three times."),
+        _ => awaits_subtasks(task)
+            .then_some("A subtask failed, or all were cancelled. Retry one, or add another."),
     }
+}
+
+/// Whether it is parked for its subtasks' sake, which retrying the task itself would not change.
+fn awaits_subtasks(task: &TaskView) -> bool {
+    task.status == Status::Waiting && task.hold_reason.is_none()
 }
 
 pub(super) fn criteria(criteria: &[String]) -> Markup {

@@ -2,6 +2,7 @@ use reqwest::{Method, Response};
 use taskyard_tests::*;
 
 use super::key_for;
+use crate::queue::steps::Steps;
 
 async fn get(client: &Client, path: &str) -> Response {
     client.request(Method::GET, path).send().await.unwrap()
@@ -50,6 +51,31 @@ async fn a_limited_reader_sees_neither_other_projects_nor_controls() {
     }
     assert_eq!(get(&reader, &format!("/tasks/{}/1", other.name)).await.status(), 404);
     assert_eq!(get(&reader, "/settings/keys").await.status(), 403);
+}
+
+#[tokio::test]
+async fn the_inbox_names_who_asks_and_its_badge_counts_all_that_it_lists() {
+    let (project, other) = (Project::new().await, Project::new().await);
+    for place in [&project, &other] {
+        let parent = place.add("Parked").await;
+        let child = place.add(json!({ "title": "Failed", "parentId": parent, "maxRetries": 0 })).await;
+        place.fail(&place.take(&child).await).await;
+    }
+    project.add(json!({ "title": "Held, which needs nobody", "hold": true })).await;
+    project.finish(&project.add(json!({ "title": "To review", "review": "human" })).await).await;
+    project.add("Asking").await;
+    let bot = project.agent("worker").await;
+    let lease = bot.ok("get_next_task", json!({ "agentName": "admin" })).await["leaseId"].take();
+    bot.ok("ask_question", json!({ "leaseId": lease, "question": "Which?" })).await;
+
+    let member = project.with_key(&key_for(&project, "member", true).await);
+    let html = get(&member, "/inbox").await.text().await.unwrap();
+
+    assert_eq!(html.matches("<article").count(), 4);
+    assert!(html.contains(r#"Inbox</span><span class="count push">4<"#), "{html}");
+    assert!(html.contains(&format!(r#"<strong>{}</strong> <span class="quiet">as admin<"#, bot.name)));
+    assert!(html.contains("A subtask failed"));
+    assert_eq!(html.matches(">Retry<").count(), 1, "only the subtask is worth retrying");
 }
 
 #[tokio::test]
