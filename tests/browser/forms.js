@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { sample } from "./sample.js";
-import { tool, withPage } from "./signed-in.js";
+import { scripted, tool, withPage } from "./signed-in.js";
 
 await sample();
 await withPage(async (page) => {
@@ -50,7 +50,7 @@ await withPage(async (page) => {
   await fill("Subtask", { Title: "Pick the causes", Criteria: "One\nTwo, with a comma" });
   await submit("Create subtask");
   await page.getByRole("link", { name: "Pick the causes" }).click();
-  await page.getByRole("heading", { name: "Pick the causes" }).waitFor();
+  await scripted(page.getByRole("heading", { name: "Pick the causes" }));
   await submit("Delete");
   await submit("Restore");
   assert.deepEqual((await task(15)).task.criteria, ["One", "Two, with a comma"]);

@@ -1,4 +1,4 @@
-// What the sign-in and consent tests share.
+// Starting Chromium, and what the sign-in and consent tests share.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import axe from "axe-core";

@@ -1,10 +1,9 @@
 // Chromium, signed in as the admin, and an MCP caller to play the agents.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { chromium } from "playwright-core";
+import { base as baseURL, launch } from "./sign-in-support.js";
 
-const { TASKYARD_URL: baseURL, TASKYARD_API_KEY: adminKey } = process.env;
+const adminKey = process.env.TASKYARD_API_KEY;
 
 export async function tool(name, args, key = adminKey) {
   const response = await fetch(`${baseURL}/mcp/all`, {
@@ -17,10 +16,15 @@ export async function tool(name, args, key = adminKey) {
   return reply.result.structuredContent;
 }
 
+/** Waits for a part of a page that is still loading, and then for its scripts, which come later. */
+export async function scripted(locator) {
+  await locator.waitFor();
+  await locator.page().waitForLoadState();
+}
+
 /** Fails afterwards if any page threw, or broke its content security policy. */
 export async function withPage(use) {
-  const executablePath = execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath });
+  const browser = await launch();
   try {
     const page = await browser.newPage({ baseURL, viewport: { width: 1360, height: 820 } });
     const faults = [];
@@ -31,7 +35,7 @@ export async function withPage(use) {
     await page.goto("/");
     await page.locator("input[name=key]").fill(adminKey);
     await page.keyboard.press("Enter");
-    await page.locator("#app").waitFor();
+    await scripted(page.locator("#app"));
     await use(page);
     assert.deepEqual(faults, []);
   } finally {

@@ -1,7 +1,7 @@
 // A person's day on the board, from an empty server.
 
 import assert from "node:assert/strict";
-import { tool, withPage } from "./signed-in.js";
+import { scripted, tool, withPage } from "./signed-in.js";
 
 await withPage(async (page) => {
   const button = (name) => page.getByRole("button", { name, exact: true });
@@ -9,11 +9,17 @@ await withPage(async (page) => {
   const card = (title, where) => column(where).getByRole("link", { name: title });
   const task = async (taskId) => (await tool("get_task", { taskId })).task;
 
+  /** The stream can show a change before its own answer has closed the dialog, which takes every key. */
+  async function submitDialog(name) {
+    await button(name).click();
+    await page.getByRole("dialog").waitFor({ state: "hidden" });
+  }
+
   async function add(title, fill = async () => {}) {
     await page.keyboard.press("c");
     await page.getByRole("dialog").getByLabel("Title").fill(title);
     await fill(page.getByRole("dialog"));
-    await button("Create task").click();
+    await submitDialog("Create task");
     await card(title, "Backlog").waitFor();
   }
 
@@ -21,7 +27,7 @@ await withPage(async (page) => {
   await button("Or start with an empty board").click();
   await page.getByRole("dialog").getByLabel("Name").fill("shop");
   await button("Create project").click();
-  await column("Backlog").waitFor();
+  await scripted(column("Backlog"));
 
   let loads = 0;
   page.on("load", () => loads++);
@@ -76,9 +82,10 @@ await withPage(async (page) => {
   assert.equal((await task("shop/3")).priority, "medium");
 
   await card("Tidy the cart", "Backlog").click();
+  await scripted(button("Edit"));
   await button("Edit").click();
   await page.getByRole("dialog").getByLabel("Tags").fill("ui, small");
-  await button("Save").click();
+  await submitDialog("Save");
   await page.locator("aside .chip", { hasText: "small" }).waitFor();
   await page.getByLabel("Add a comment").fill("Keep the *icons*");
   await button("Comment").click();
@@ -86,7 +93,7 @@ await withPage(async (page) => {
   assert.deepEqual((await task("shop/4")).tags, ["ui", "small"]);
   await button("Edit").first().click();
   await page.getByRole("dialog").getByLabel("Tags").fill("");
-  await button("Save").click();
+  await submitDialog("Save");
   await page.locator("aside .chip", { hasText: "small" }).waitFor({ state: "detached" });
   assert.equal((await task("shop/4")).title, "Tidy the cart");
 });
