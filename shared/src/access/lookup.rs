@@ -49,14 +49,16 @@ pub(super) async fn remembered(
     proof: Proof,
     read: impl Future<Output = Result<Bearer>>,
 ) -> Result<Bearer> {
-    let now = app.now();
-    let fresh = |known: &Bearer| (known.read_at..known.read_at + TRUSTED_FOR).contains(&now);
-    if let Some(mut known) = app.access.bearers.get(&proof).filter(fresh) {
+    let (now, epoch) = (app.now(), app.access.epoch());
+    let fresh = |(read_in, known): &(u64, Bearer)| {
+        *read_in == epoch && (known.read_at..known.read_at + TRUSTED_FOR).contains(&now)
+    };
+    if let Some((_, mut known)) = app.access.bearers.get(&proof).filter(fresh) {
         known.caller.cached = true;
         return Ok(known);
     }
     let bearer = read.await?;
-    Ok(app.access.bearers.update(proof, |_| bearer))
+    Ok(app.access.bearers.update(proof, |_| (epoch, bearer)).1)
 }
 
 /// The actor that an unexpired secret speaks for, read afresh.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::net::IpAddr;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::fetch::Fetched;
@@ -12,7 +13,9 @@ use super::{ActorId, CredentialId};
 
 #[derive(Default)]
 pub(crate) struct Memory {
-    pub(super) bearers: Recent<Proof, Bearer, 4096>,
+    /// Each with the [`Self::epoch`] in which its read began.
+    pub(super) bearers: Recent<Proof, (u64, Bearer), 4096>,
+    epoch: AtomicU64,
     /// By URL, and by whether a stranger chose it: a failure under those rules must not count under ours.
     pub(super) documents: Recent<(String, bool), Fetched, 32>,
     // Apart, so that a flood of addresses cannot make the process forget what a credential has used.
@@ -23,7 +26,12 @@ pub(crate) struct Memory {
 impl Memory {
     /// Makes a change of access count at once in this process. Others notice within seconds.
     pub(crate) fn forget_callers(&self) {
-        *self.bearers.generations() = Default::default();
+        self.epoch.fetch_add(1, Ordering::SeqCst);
+    }
+
+    /// Emptying the cache would not do: a read under way could put back what the change ended.
+    pub(super) fn epoch(&self) -> u64 {
+        self.epoch.load(Ordering::SeqCst)
     }
 }
 

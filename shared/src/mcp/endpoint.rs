@@ -94,7 +94,12 @@ async fn batch(mut call: Call, request: &Parts, messages: Vec<Message>) -> Respo
     let mut replies = Vec::new();
     for mut message in messages {
         if let Some(id) = message.take_request_id() {
-            replies.push(Reply::to(id, methods::answer(&mut call, Era::Legacy, message).await));
+            // An earlier message may have waited past a revocation.
+            let outcome = match call.confirm_caller().await {
+                Ok(()) => methods::answer(&mut call, Era::Legacy, message).await,
+                Err(error) => Err(error.into()),
+            };
+            replies.push(Reply::to(id, outcome));
             // That message may have made a project.
             call.caller.cached = true;
         }

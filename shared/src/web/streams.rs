@@ -13,7 +13,7 @@ use http::header;
 use http::request::Parts;
 use serde_json::json;
 
-use super::feed::Feed;
+use super::feed::{Feed, Step};
 use crate::activity::{EventId, EventKind};
 use crate::mcp::sse;
 use crate::webhooks::Payload;
@@ -38,26 +38,28 @@ pub(super) fn routes() -> Router<App> {
 
 fn events(feed: Feed) -> Response {
     let start = feed.start;
-    server_sent(start, feed.with_tasks().map(|event| event.map(|event| (event.id, message(&event)))))
+    server_sent(start, feed.with_tasks().map(|(id, event)| (id, event.as_ref().map(message))))
 }
 
 /// A page renders itself again after any change, so it needs neither the tasks nor each event of a burst.
 fn changes(feed: Feed) -> Response {
     server_sent(
         feed.start,
-        feed.batches.map(|batch| batch.last().map(|event| (event.id, "changed".to_owned()))),
+        feed.batches.map(|(id, events)| (id, events.last().map(|_| "changed".to_owned()))),
     )
 }
 
 fn server_sent(
     start: EventId,
-    events: impl Stream<Item = Option<(EventId, String)>> + Send + 'static,
+    events: impl Stream<Item = Step<Option<String>>> + Send + 'static,
 ) -> Response {
     // The opening id lets a client that is cut off before any event resume without a gap.
     let opening = format!("retry: 250\nid: {start}\n\n");
-    let frames = events.map(|event| match event {
-        Some((id, data)) => format!("id: {id}\ndata: {data}\n\n"),
-        None => sse::KEEP_ALIVE.to_owned(),
+    let mut told = start;
+    let frames = events.map(move |(id, data)| match (data, std::mem::replace(&mut told, id)) {
+        (Some(data), _) => format!("id: {id}\ndata: {data}\n\n"),
+        (None, earlier) if earlier != id => format!("id: {id}\n\n"),
+        (None, _) => sse::KEEP_ALIVE.to_owned(),
     });
     sse::respond(stream::iter([opening]).chain(frames))
 }
@@ -69,13 +71,14 @@ fn web_socket(feed: Feed) -> Response {
             .into_response();
     }
     let mut position = feed.start;
-    let events = feed.with_tasks().filter_map(|event| ready(event.filter(|event| event.is_about_a_task)));
-    let messages = events.map(Some).chain(stream::iter([None])).map(move |event| match event {
-        Some(event) => {
-            position = event.id;
-            message(&event)
-        }
-        None => json!({ "event": "stream:ended", "id": position }).to_string(),
+    let messages = feed.with_tasks().map(Some).chain(stream::iter([None])).filter_map(move |step| {
+        ready(match step {
+            Some((id, event)) => {
+                position = id;
+                event.filter(|event| event.is_about_a_task).as_ref().map(message)
+            }
+            None => Some(json!({ "event": "stream:ended", "id": position }).to_string()),
+        })
     });
     (Extension(WebSocketMessages), Body::from_stream(messages.map(Ok::<_, Infallible>))).into_response()
 }

@@ -1,7 +1,9 @@
+use reqwest::Method;
 use taskyard_core::catalog::entries;
 use taskyard_tests::*;
 
 use super::support::*;
+use crate::mcp::wire::modern;
 
 /// An admin agent, its lease on the first of two tasks, and that lease's token.
 async fn holder(project: &Project) -> (Client, Value, Client) {
@@ -47,16 +49,26 @@ async fn a_lease_token_reaches_its_own_task_and_nothing_else() {
 }
 
 #[tokio::test]
+async fn a_lease_token_opens_no_stream_of_its_projects_events() {
+    let (_, _, token) = holder(&Project::new().await).await;
+    let listen = modern(&token, "subscriptions/listen", json!({ "notifications": {} }));
+    let streams = ["/api/events?after=0", "/ws", "/changes"].map(|path| token.request(Method::GET, path));
+    for request in streams.into_iter().chain([listen]) {
+        let response = request.send().await.unwrap();
+        assert_eq!(response.status(), 403, "{}", response.url());
+    }
+}
+
+#[tokio::test]
 async fn a_lease_token_claims_nothing_more_and_ends_with_its_lease() {
     let project = Project::new().await;
     let (agent, lease, token) = holder(&project).await;
-    _ = token.call("complete_task", json!({ "leaseId": lease["leaseId"], "next": true })).await;
+    token.ok("complete_task", json!({ "leaseId": lease["leaseId"], "next": true })).await;
     assert_eq!(
         project.ok("get_task", json!({ "taskId": format!("{}/2", project.name) })).await["task"]["status"],
         "queued"
     );
 
-    token.ok("complete_task", json!({ "leaseId": lease["leaseId"] })).await;
     eventually(async || (!works(&project.server, &token.key).await).then_some(())).await;
     assert_eq!(
         agent.err("create_lease_token", json!({ "leaseId": lease["leaseId"] })).await["code"],

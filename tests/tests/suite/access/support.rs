@@ -1,7 +1,7 @@
 //! People, agents and mock servers.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use reqwest::{Method, RequestBuilder, Response};
@@ -9,6 +9,7 @@ use taskyard::ports::System;
 use taskyard_core::Timestamp;
 use taskyard_core::ports::Clock;
 use taskyard_tests::*;
+use tokio::sync::watch;
 
 pub fn unique(stem: &str) -> String {
     static MADE: AtomicUsize = AtomicUsize::new(0);
@@ -103,28 +104,28 @@ impl Session {
     }
 }
 
-/// A clock that moves only when it is told to, for what is measured in seconds.
-pub struct StoppedClock(Mutex<Timestamp>);
+/// A clock that moves, and ends sleeps, only when it is told to: for what is measured in seconds.
+pub struct StoppedClock(watch::Sender<Timestamp>);
 
 impl StoppedClock {
     pub async fn server(settings: &[(&str, &str)]) -> (InProcess, Arc<Self>) {
-        let clock = Arc::new(Self(Mutex::new(System.now())));
+        let clock = Arc::new(Self(watch::Sender::new(System.now())));
         (InProcess::start_with_ports(settings, |ports| ports.clock = clock.clone()).await, clock)
     }
 
     pub fn advance(&self, seconds: u64) {
-        let mut now = self.0.lock().unwrap();
-        *now = *now + Duration::from_secs(seconds);
+        self.0.send_modify(|now| *now = *now + Duration::from_secs(seconds));
     }
 }
 
 impl Clock for StoppedClock {
     fn now(&self) -> Timestamp {
-        *self.0.lock().unwrap()
+        *self.0.borrow()
     }
 
     fn sleep(&self, duration: Duration) -> futures::future::BoxFuture<'static, ()> {
-        System.sleep(duration)
+        let (wakes_at, mut time) = (self.now() + duration, self.0.subscribe());
+        Box::pin(async move { _ = time.wait_for(|now| *now >= wakes_at).await })
     }
 }
 

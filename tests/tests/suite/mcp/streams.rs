@@ -20,7 +20,9 @@ fn updated(uri: &str) -> Value {
 
 #[tokio::test]
 async fn a_subscriber_hears_of_the_resources_that_changed_and_no_others() {
-    let (project, elsewhere) = (Project::new().await, Project::new().await);
+    // Not the shared one, where other tests' writes would use up a Worker's subrequests and end the stream.
+    let server = Server::start(&[]);
+    let (project, elsewhere) = (server.project().await, server.project().await);
     let (quiet, busy) = (project.add("Quiet").await, project.add("Busy").await);
     let [first, second] = [1, 2].map(|number| format!("taskyard://boards/{}/tasks/{number}", project.name));
     let list = format!("taskflow://boards/{}/tasks", elsewhere.name);
@@ -36,7 +38,8 @@ async fn a_subscriber_hears_of_the_resources_that_changed_and_no_others() {
 
 #[tokio::test]
 async fn a_subscriber_hears_nothing_of_a_project_outside_its_key() {
-    let (open, secret) = (Project::new().await, Project::new().await);
+    let server = Server::start(&[]);
+    let (open, secret) = (server.project().await, server.project().await);
     let limited = Actor::new(&open, json!({ "name": unique("limited"), "projects": [open.name] })).await;
     let [hidden, visible] =
         [&secret, &open].map(|project| format!("taskyard://boards/{}/tasks", project.name));
@@ -70,9 +73,6 @@ async fn a_wait_reports_progress_to_a_client_that_asks_and_then_its_result() {
     assert_has(&stream.message().await.unwrap(), progress);
 
     let task = project.add("At last").await;
-    let mut last = Value::Null;
-    while let Some(message) = stream.message().await {
-        last = message;
-    }
+    let last = stream.last_message().await;
     assert_has(&last, json!({ "id": 7, "result": { "structuredContent": { "task": { "ref": task } } } }));
 }

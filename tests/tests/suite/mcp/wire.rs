@@ -77,6 +77,14 @@ impl Stream {
         }
     }
 
+    pub async fn last_message(mut self) -> Value {
+        let mut last = Value::Null;
+        while let Some(message) = self.message().await {
+            last = message;
+        }
+        last
+    }
+
     pub async fn message(&mut self) -> Option<Value> {
         loop {
             if let Some(data) = self.frame().await?.lines().find_map(|line| line.strip_prefix("data:")) {

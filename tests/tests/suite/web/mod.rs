@@ -1,6 +1,7 @@
 //! The web board, REST, live streams and webhooks.
 
 mod browser;
+pub mod listeners;
 mod pages;
 mod receiver;
 mod rest;

@@ -2,11 +2,7 @@ use reqwest::{Method, RequestBuilder};
 use taskyard_tests::*;
 
 use super::{key_for, sign_in};
-
-async fn answer(request: RequestBuilder) -> (u16, Value) {
-    let response = request.send().await.unwrap();
-    (response.status().as_u16(), response.json().await.unwrap())
-}
+use crate::mcp::wire::answer;
 
 fn tasks(project: &Project, method: Method, query: &str) -> RequestBuilder {
     project.request(method, &format!("/api/tasks?project={}{query}", project.name))

@@ -1,66 +1,10 @@
-use futures::StreamExt;
-use reqwest::{Method, RequestBuilder, Response};
+use std::time::Duration;
+
+use reqwest::Method;
 use taskyard_tests::*;
-use tokio::net::TcpStream;
-use tokio_tungstenite::tungstenite::client::IntoClientRequest;
-use tokio_tungstenite::tungstenite::{Error, Message};
-use tokio_tungstenite::{MaybeTlsStream, WebSocketStream, connect_async};
 
+use super::listeners::{Events, Socket};
 use super::{key_for, sign_in};
-
-struct Socket(WebSocketStream<MaybeTlsStream<TcpStream>>);
-
-impl Socket {
-    /// The status of a refusal is the error.
-    async fn open(server: &Endpoint, query: &str, headers: &[(&'static str, &str)]) -> Result<Self, u16> {
-        let mut request = format!("ws://{}/ws{query}", server.address()).into_client_request().unwrap();
-        for (name, value) in headers {
-            request.headers_mut().insert(*name, value.parse().unwrap());
-        }
-        match connect_async(request).await {
-            Ok((socket, _)) => Ok(Self(socket)),
-            Err(Error::Http(refusal)) => Err(refusal.status().as_u16()),
-            Err(other) => panic!("{other}"),
-        }
-    }
-
-    async fn next(&mut self) -> Value {
-        loop {
-            if let Message::Text(text) = self.0.next().await.unwrap().unwrap() {
-                return text.parse().unwrap();
-            }
-        }
-    }
-}
-
-struct Events {
-    response: Response,
-    unread: Vec<u8>,
-    last_id: String,
-}
-
-impl Events {
-    async fn open(request: RequestBuilder) -> Self {
-        let response = request.send().await.unwrap();
-        assert_eq!(response.headers()["content-type"], "text/event-stream");
-        Self { response, unread: Vec::new(), last_id: String::new() }
-    }
-
-    async fn next(&mut self) -> Option<Value> {
-        loop {
-            let Some(end) = self.unread.iter().position(|byte| *byte == b'\n') else {
-                self.unread.extend(self.response.chunk().await.unwrap()?);
-                continue;
-            };
-            match String::from_utf8(self.unread.drain(..=end).collect()).unwrap().trim_end().split_once(": ")
-            {
-                Some(("id", id)) => self.last_id = id.into(),
-                Some(("data", data)) => return data.parse().ok(),
-                _ => {}
-            }
-        }
-    }
-}
 
 #[tokio::test]
 async fn the_socket_tells_of_a_tasks_life_and_resumes_after_an_id() {
@@ -133,4 +77,26 @@ async fn a_limited_key_hears_only_its_projects_and_its_stream_ends_with_it() {
 
     project.ok("update_actor", json!({ "name": name, "active": false })).await;
     assert_eq!(events.next().await, None);
+}
+
+#[tokio::test]
+async fn the_id_to_resume_from_moves_past_other_projects_events() {
+    let server = InProcess::start(&[]).await;
+    let (project, other) = (server.project().await, server.project().await);
+    let (query, key) = (format!("?project={}", project.name), format!("Bearer {ADMIN_KEY}"));
+    let mut events = Events::open(project.request(Method::GET, &format!("/api/events{query}"))).await;
+    project.ok("create_task", json!({ "title": "ours" })).await;
+    other.ok("create_task", json!({ "title": "theirs" })).await;
+    let last = other.ok("list_events", json!({})).await["events"][0]["id"].to_string();
+
+    assert_eq!(events.next().await.unwrap()["data"]["title"], "ours");
+    while events.last_id != last {
+        assert!(!events.line().await.unwrap().starts_with("data"));
+    }
+
+    let mut socket =
+        Socket::open(&server, &format!("{query}&after=0"), &[("Authorization", &key)]).await.unwrap();
+    assert_eq!(socket.next().await["data"]["title"], "ours");
+    server.advance(Duration::from_secs(10 * 60));
+    assert_eq!(socket.next().await["id"].to_string(), last);
 }
