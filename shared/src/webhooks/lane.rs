@@ -28,8 +28,14 @@ const WINDOW: u32 = 1000;
 const HAS_WORK: &str = "(cursor < (SELECT max(id) FROM events)
     OR EXISTS (SELECT 1 FROM deliveries WHERE webhook = webhooks.id AND due_at <= :now))";
 
-pub(super) const READY: &str = formatcp!(
-    "SELECT id FROM webhooks WHERE active AND leased_until <= :now AND {HAS_WORK} ORDER BY leased_until"
+const IS_FORGOTTEN: &str = "due_at IS NULL AND attempted_at < :forgotten";
+
+/// An idle or paused webhook gets a turn too, when its oldest delivery has been kept long enough.
+const READY: &str = formatcp!(
+    "SELECT id FROM webhooks
+     WHERE leased_until <= :now AND (active AND {HAS_WORK}
+       OR (SELECT {IS_FORGOTTEN} FROM deliveries WHERE webhook = webhooks.id ORDER BY id LIMIT 1))
+     ORDER BY leased_until"
 );
 
 const HELD: &str = "(SELECT id FROM webhooks WHERE id = :webhook AND lease = :lease AND active)";
@@ -52,11 +58,20 @@ const TAKE: [&str; 5] = [
         "UPDATE webhooks SET cursor = min(cursor + {WINDOW}, (SELECT max(id) FROM events)) WHERE id = {HELD}"
     ),
     formatcp!(
-        "DELETE FROM deliveries WHERE due_at IS NULL AND attempted_at < :forgotten
-           AND id IN (SELECT id FROM deliveries WHERE webhook = {HELD} ORDER BY id LIMIT 4 * {WIDTH})"
+        "DELETE FROM deliveries WHERE {IS_FORGOTTEN}
+           AND id IN (SELECT id FROM deliveries WHERE webhook = :webhook ORDER BY id LIMIT 4 * {WIDTH})"
     ),
     formatcp!("UPDATE webhooks SET lease = NULL, leased_until = :now WHERE id = {HELD} AND NOT {HAS_WORK}"),
 ];
+
+/// The webhooks that have work and that no host is sending to, the longest unserved first.
+pub(super) fn ready(now: Timestamp) -> Statement {
+    sql_at(now, READY)
+}
+
+fn sql_at(now: Timestamp, text: &'static str) -> Statement {
+    sql(text).bind(":now", now).bind(":until", now + LEASE).bind(":forgotten", now - KEPT_FOR)
+}
 
 pub(super) struct Lane<'a> {
     app: &'a App,
@@ -139,12 +154,6 @@ impl<'a> Lane<'a> {
     }
 
     fn sql(&self, text: &'static str) -> Statement {
-        let now = self.now;
-        sql(text)
-            .bind(":webhook", self.webhook)
-            .bind(":lease", &self.lease)
-            .bind(":now", now)
-            .bind(":until", now + LEASE)
-            .bind(":forgotten", now - KEPT_FOR)
+        sql_at(self.now, text).bind(":webhook", self.webhook).bind(":lease", &self.lease)
     }
 }

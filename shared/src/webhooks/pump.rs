@@ -45,19 +45,14 @@ impl App {
         join_all(ready.into_iter().map(|webhook| Lane::new(self, webhook).drain(share, BURST_TIME))).await;
     }
 
-    /// The webhooks that have work and that no host is sending to, the longest unserved first.
     async fn ready_webhooks(&self) -> Vec<WebhookId> {
         let ready = async || -> Result<_> {
             let now = self.now();
             if now.millis() < self.webhooks.0.load(Ordering::Relaxed) {
                 return Ok(Vec::new());
             }
-            let [active, ready] = self
-                .read([
-                    sql("SELECT 1 FROM webhooks WHERE active LIMIT 1"),
-                    sql(lane::READY).bind(":now", now),
-                ])
-                .await?;
+            let [active, ready] =
+                self.read([sql("SELECT 1 FROM webhooks WHERE active LIMIT 1"), lane::ready(now)]).await?;
             if active.is_empty() {
                 self.webhooks.0.store((now + GLANCE).millis(), Ordering::Relaxed);
             }

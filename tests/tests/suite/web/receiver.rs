@@ -65,10 +65,13 @@ impl Received {
     }
 }
 
-/// The webhook's newest delivery, once it has had this many attempts.
+/// The webhook's newest delivery, once it has had this many attempts or more.
 pub async fn delivery_after(client: &Client, webhook: &Value, attempts: u64) -> Value {
     let newest = async || {
         client.ok("list_deliveries", json!({ "id": webhook["webhook"]["id"] })).await["deliveries"][0].clone()
     };
-    eventually(async || Some(newest().await).filter(|delivery| delivery["attempts"] == attempts)).await
+    eventually(async || {
+        Some(newest().await).filter(|delivery| delivery["attempts"].as_u64() >= Some(attempts))
+    })
+    .await
 }
