@@ -27,10 +27,13 @@ pub(super) fn fields(schema: &Value, given: &mut Map<String, Value>) -> Result<(
     let mut pending: Vec<_> = std::mem::take(given).into_iter().rev().collect();
     while let Some((spelling, mut value)) = pending.pop() {
         let (name, property) = find(properties, &spelling)?;
-        if !is_empty(property, &value) {
+        let is_absent = |value: &Value| {
+            value.is_null() || is_empty(property, value) && !required(schema).any(|needed| needed == name)
+        };
+        if !is_absent(&value) {
             coerce(property, &mut value).map_err(|error| error.within(name))?;
         }
-        if is_empty(property, &value) && (value.is_null() || !required(schema).any(|needed| needed == name)) {
+        if is_absent(&value) {
             continue;
         }
         if let (Some(_), Value::Object(inner)) = (property.get(SPREAD), &mut value) {
@@ -75,12 +78,7 @@ fn find<'a>(properties: &'a Map<String, Value>, spelling: &str) -> Result<(&'a S
 
 /// A field with no declared type holds the user's own JSON, where only null is nothing.
 fn is_empty(property: &Value, value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::String(text) => text.is_empty() && property.get("type").is_some(),
-        Value::Array(items) => items.is_empty() && property.get("type").is_some(),
-        _ => false,
-    }
+    property.get("type").is_some() && (value == "" || value.as_array().is_some_and(Vec::is_empty))
 }
 
 fn coerce(schema: &Value, value: &mut Value) -> Result<()> {

@@ -71,13 +71,16 @@ impl Operation for ResearchMode {
     type Output = Research;
 
     async fn run(&self, call: &Call) -> Result<Research> {
+        let topic = self.topic.trim();
+        if topic.is_empty() {
+            return Err(Error::invalid("topic: it is blank."));
+        }
         let (task, project) = match &self.task_id {
             Some(key) => Task::load(call, key, self.project_id.as_deref())
                 .await
                 .map(|(task, project)| (Some(task), ProjectHandle::from(&project)))?,
             None => (None, call.project_to_write(self.project_id.as_deref()).await?),
         };
-        let topic = self.topic.trim();
         let params = call.sql(formatcp!("SELECT version, updated_at, notes FROM research WHERE id = {ROW}"));
         let params = params.bind(":project", project.id).bind(":topic", topic);
         let related = params.with_sql(

@@ -115,3 +115,19 @@ async fn me_as_a_filter_matches_a_person_and_their_agents() {
         "nobody",
     );
 }
+
+#[tokio::test]
+async fn a_required_argument_that_is_empty_is_refused_by_name() {
+    let project = Project::new().await;
+    let task = project.add("Untouched").await;
+    let calls = [
+        ("add_comment", "body", json!({ "taskId": task, "body": "" })),
+        ("ask_question", "question", json!({ "taskId": task, "question": "" })),
+        ("add_attachment", "reference", json!({ "taskId": task, "type": "url", "reference": "" })),
+        ("create_tasks", "tasks", json!({ "tasks": [] })),
+        ("research_mode", "topic", json!({ "topic": " " })),
+    ];
+    for (tool, name, arguments) in calls {
+        assert_says(&project.refused(tool, arguments, "INVALID_PARAMS").await["message"], name);
+    }
+}
