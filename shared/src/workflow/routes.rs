@@ -144,15 +144,14 @@ impl Workflow {
     /// The columns next to `from` that lie further from the start, or that complete the task.
     pub fn onward(&self, from: &str) -> Vec<&str> {
         let distances = self.distances();
+        // Only a wildcard leads to a column that has no distance, so what is drawn from there leads back.
+        let is_further = |to: &str| distances.get(from).is_some_and(|here| distances.get(to) > Some(here));
         let drawn: Vec<_> = self.drawn_moves(from).map(|step| step.to).collect();
         let mut targets: Vec<_> = self.moves(from).into_iter().map(|step| step.to).collect();
         targets.retain(|to| match self.kind(to) {
             Kind::Completed => true,
             Kind::Cancelled => false,
-            kind => {
-                drawn.contains(to)
-                    && (distances.get(to) > distances.get(from) || (kind == Kind::Review && *to != from))
-            }
+            kind => drawn.contains(to) && (is_further(to) || (kind == Kind::Review && *to != from)),
         });
         targets.sort_unstable();
         targets.dedup();

@@ -1,5 +1,6 @@
 //! `verify_task`.
 
+use super::review::passing;
 use crate::queue::steps::*;
 
 async fn claimed() -> (Project, String) {
@@ -68,4 +69,14 @@ async fn a_failing_verdict_returns_the_task_with_its_issues_in_the_next_brief() 
     let brief = project.claim().await;
     assert_says(&brief["fromOthers"]["feedback"], "Handle an empty body");
     assert_says(&brief["fromOthers"]["feedback"], "It gave 500");
+}
+
+#[tokio::test]
+async fn completing_a_cancelled_task_does_not_reopen_it() {
+    let project = Project::new().await;
+    let task = project.add("Called off").await;
+    project.transition(&task, "cancel").await;
+    project.refused("verify_task", passing(json!({ "taskId": task })), "INVALID_TRANSITION").await;
+    project.refused("update_task", json!({ "taskId": task, "status": "completed" }), "INVALID_TRANSITION").await;
+    assert_eq!(project.status(&task).await, "cancelled");
 }
