@@ -29,17 +29,18 @@ impl Verdict {
             .iter()
             .map(|criterion| Check { criterion: Some(criterion.clone()), ..Check::default() })
             .collect();
+        let names: Vec<_> = criteria.iter().map(|criterion| plain(criterion)).collect();
         for (position, check) in given.iter().enumerate() {
-            let index = match &check.criterion {
-                Some(text) => criteria.iter().position(|criterion| plain(criterion) == plain(text)),
-                None => (position < criteria.len()).then_some(position),
+            let name = check.criterion.as_deref().map(plain).or_else(|| names.get(position).cloned());
+            let Some(name) = name.filter(|name| names.contains(name)) else {
+                checks.push(check.clone());
+                continue;
             };
-            match index.map(|index| &mut checks[index]) {
-                Some(slot) if slot.passed != Some(false) => {
-                    *slot = Check { criterion: slot.criterion.take(), ..check.clone() }
+            // A task may list a criterion twice. One that has failed stays failed.
+            for (slot, own) in checks.iter_mut().zip(&names) {
+                if *own == name && slot.passed != Some(false) {
+                    *slot = Check { criterion: slot.criterion.take(), ..check.clone() };
                 }
-                Some(_) => {}
-                None => checks.push(check.clone()),
             }
         }
         if checks.is_empty() {

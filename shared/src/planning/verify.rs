@@ -109,6 +109,9 @@ impl VerifyTask {
         if let Some(agent) = agent {
             arguments["agentName"] = agent.into();
         }
+        if let Some(Json(result)) = &self.result {
+            arguments["result"] = result.clone();
+        }
         Json(json!({ "tool": Self::SPEC.name, "arguments": arguments }))
     }
 }

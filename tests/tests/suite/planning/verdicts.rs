@@ -80,3 +80,17 @@ async fn completing_a_cancelled_task_does_not_reopen_it() {
     project.refused("update_task", json!({ "taskId": task, "status": "completed" }), "INVALID_TRANSITION").await;
     assert_eq!(project.status(&task).await, "cancelled");
 }
+
+#[tokio::test]
+async fn the_call_to_make_keeps_the_result_and_meets_a_criterion_that_is_listed_twice() {
+    let project = Project::new().await;
+    let task = project.add(json!({ "title": "Twice", "criteria": ["Tests pass", "tests pass."] })).await;
+    project.claim().await;
+    let mut reply = project.ok("verify_task", json!({ "taskId": task, "result": "Kept" })).await;
+    let mut arguments = reply["nextCall"]["arguments"].take();
+    for check in arguments["criteria"].as_array_mut().unwrap() {
+        check["evidence"] = json!("41 passed");
+    }
+    project.ok("verify_task", arguments).await;
+    assert_has(&project.task(&task).await, json!({ "status": "completed", "result": "Kept" }));
+}
