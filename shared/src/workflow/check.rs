@@ -36,7 +36,7 @@ impl Operation for CheckWorkflow {
     async fn run(&self, call: &Call) -> Result<Health> {
         let (project, mut orphans) = occupancy(call, self.project_id.as_deref()).await?;
         let workflow = self.workflow.as_ref().map_or(Ok(project.workflow), Workflow::validated)?;
-        orphans.retain(|state, _| !workflow.states.contains(state));
+        orphans.retain(|state, _| workflow.state(state).is_err());
         let (dead_ends, unreachable) = (workflow.dead_ends(), workflow.unreachable());
         Ok(Health {
             healthy: orphans.is_empty() && dead_ends.is_empty() && unreachable.is_empty(),

@@ -32,6 +32,7 @@ pub struct Workflow {
     #[schemars(length(min = 2, max = 50))]
     pub states: Vec<String>,
     pub initial_state: String,
+    #[schemars(length(max = 50))]
     pub terminal_states: Vec<String>,
     #[serde(default)]
     #[schemars(length(max = 500))]

@@ -109,6 +109,7 @@ async fn an_invalid_workflow_is_refused_by_its_fault() {
         (json!({ "initial_state": "limbo" }), "limbo"),
         (json!({ "terminal_states": ["limbo"] }), "limbo"),
         (json!({ "terminal_states": [] }), "terminal_states"),
+        (json!({ "terminal_states": vec!["shipped"; 51] }), "at most 50"),
         (json!({ "transitions": [{ "from": "todo", "to": "limbo", "name": "go" }] }), "limbo"),
         (json!({ "states": ["todo", "doing", "Doing", "shipped"] }), "twice"),
         (json!({ "kinds": { "doing": "completed" } }), "doing"),
@@ -134,6 +135,10 @@ async fn the_health_check_finds_orphans_and_dead_ends() {
     );
     let health = project.ok("check_workflow", json!({ "workflow": trap })).await;
     assert_has(&health, json!({ "healthy": false, "orphans": { "backlog": 1 }, "deadEnds": ["limbo"] }));
+
+    let respelt = json!({ "workflow": workflow(&[("Backlog", "close", "done")], &["done"]) });
+    assert_eq!(project.ok("check_workflow", respelt.clone()).await["healthy"], true);
+    project.ok("set_workflow", respelt).await;
 }
 
 #[tokio::test]
