@@ -46,6 +46,7 @@ impl Operation for CreateTaskType {
             version: 1,
         };
         task_type.declare_variables(&self.variables);
+        task_type.check_size()?;
 
         let mut statements = Vec::from(task_type.save(call, project.id));
         statements.push(

@@ -8,6 +8,9 @@ use crate::text;
 
 row_id!(#[derive(Default)] pub struct TaskTypeId);
 
+/// As many as an import takes.
+const MAX_VARIABLES: usize = 1000;
+
 word_enum! {
     pub enum DuplicateHandling { Allow = "allow", Ignore = "ignore", Fail = "fail" }
 }
@@ -59,6 +62,13 @@ impl TaskType {
         self.variables = declared.to_vec();
         let used = self.template.as_deref().map(template::names).unwrap_or_default();
         self.variables.extend(used.into_iter().filter(|name| !declared.contains(name)));
+    }
+
+    pub(super) fn check_size(&self) -> Result<()> {
+        if self.variables.len() <= MAX_VARIABLES {
+            return Ok(());
+        }
+        Err(Code::TooLarge.because(format!("template: a type may have at most {MAX_VARIABLES} variables.")))
     }
 
     pub(crate) fn require_variables(&self, given: Option<&Variables>) -> Result<()> {

@@ -41,7 +41,8 @@ const UNFIT_TASK: &str = formatcp!(
      FROM json_each(:added) added CROSS JOIN tasks t INDEXED BY tasks_by_type
      WHERE t.task_type = :type AND t.kind NOT IN ('completed', 'cancelled') AND t.deleted_at IS NULL
        AND (:scope IS NULL OR t.project IN {SCOPE})
-       AND NOT EXISTS (SELECT 1 FROM task_texts x, json_each(x.variables) given WHERE x.task = t.id AND given.key = added.value)
+       AND NOT EXISTS (SELECT 1 FROM task_texts x, json_each(x.variables) given
+                       WHERE x.task = t.id AND given.key = added.value AND given.type <> 'null')
      LIMIT 1"
 );
 
@@ -59,6 +60,7 @@ impl Operation for UpdateTaskType {
         let (project, old) = self.find(call).await?;
         expect_version(self.expected_version, old.version)?;
         let mut new = self.applied_to(old.clone());
+        new.check_size()?;
         let event = NewEvent::new(EventKind::TaskTypeUpdated).with("name", &new.name).changes(&old, &new);
         if !event.has_changes() {
             return Ok(TaskTypeReply::of(new));

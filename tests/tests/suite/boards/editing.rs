@@ -131,3 +131,16 @@ async fn a_required_argument_that_is_empty_is_refused_by_name() {
         assert_says(&project.refused(tool, arguments, "INVALID_PARAMS").await["message"], name);
     }
 }
+
+#[tokio::test]
+async fn a_template_is_refused_if_it_has_too_many_variables_or_one_that_a_task_lacks() {
+    let project = Project::new().await;
+    project.ok("create_task_type", json!({ "name": "scan", "template": "Scan {{target}}" })).await;
+    let crowded: String = (0..=1000).map(|number| format!("{{{{v{number}}}}}")).collect();
+    project.refused("create_task_type", json!({ "name": "wide", "template": crowded }), "TOO_LARGE").await;
+    project.refused("update_task_type", json!({ "typeId": "scan", "template": crowded }), "TOO_LARGE").await;
+
+    let task = project.add(json!({ "typeId": "scan", "variables": { "target": "a", "depth": null } })).await;
+    let deeper = json!({ "typeId": "scan", "template": "Scan {{target}} to {{depth}}" });
+    assert_says(&project.refused("update_task_type", deeper, "INVALID_PARAMS").await, &task);
+}
