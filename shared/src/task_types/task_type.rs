@@ -116,7 +116,7 @@ impl TaskType {
 
 pub(crate) fn unknown_type(key: &str) -> Error {
     Code::NotFound.because(format!(
-        "There is no task type {:?} in this project. See list_task_types.",
+        "There is no task type {:?} in this project. See list_task_types on /mcp/all.",
         text::excerpt(key, 80)
     ))
 }

@@ -10,7 +10,7 @@ const DESCENDANTS: &str = formatcp!(
     limits::BULK_TASKS
 );
 
-/// Delete a task and its subtasks. restore_task undoes it.
+/// Delete a task and its subtasks. A person can restore them.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct DeleteTask {

@@ -118,7 +118,7 @@ impl TaskKey {
 }
 
 pub(crate) fn deleted(reference: &str) -> Error {
-    Code::TaskNotFound.because(format!("{reference} is deleted. restore_task brings it back."))
+    Code::TaskNotFound.because(format!("{reference} is deleted. Restore it on the board, or with restore_task on /mcp/all."))
 }
 
 #[cfg(test)]
