@@ -74,7 +74,7 @@ pub async fn run(options: Options) -> Result<()> {
     reports.iter().try_for_each(|report| print(report.text(options.dry_run)))
 }
 
-fn read(options: &Options, task_type: Option<&TaskType>) -> Result<Vec<Transfer>> {
+pub fn read(options: &Options, task_type: Option<&TaskType>) -> Result<Vec<Transfer>> {
     let (format, sources) = formats::read(&options.path, options.format, &options.csv, task_type)?;
     if sources.len() > 1 && options.project.is_some() {
         bail!(

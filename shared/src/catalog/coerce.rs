@@ -7,7 +7,7 @@ use crate::macros::not_one_of;
 use crate::{Code, Error, Result, Timestamp, limits, text};
 
 /// A URL's query as arguments. A name that is repeated makes a list.
-pub(crate) fn query_arguments(query: &str) -> Map<String, Value> {
+pub fn query_arguments(query: &str) -> Map<String, Value> {
     let mut arguments = Map::new();
     for (name, text) in url::form_urlencoded::parse(query.as_bytes()) {
         match arguments.entry(name).or_insert(Value::Null) {
@@ -20,7 +20,7 @@ pub(crate) fn query_arguments(query: &str) -> Map<String, Value> {
 }
 
 /// Coerces an object's fields in place. An empty optional field counts as absent.
-pub(super) fn fields(schema: &Value, given: &mut Map<String, Value>) -> Result<()> {
+pub fn fields(schema: &Value, given: &mut Map<String, Value>) -> Result<()> {
     let Some(properties) = schema.get("properties").and_then(Value::as_object) else {
         return own_data(schema, given);
     };

@@ -1,7 +1,7 @@
 //! Every operation, declared once. Each interface is derived from this list and calls through [`Call`].
 
 mod call;
-mod coerce;
+pub mod coerce;
 mod dispatch;
 mod idempotency;
 mod operation;

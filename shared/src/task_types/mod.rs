@@ -3,7 +3,7 @@
 mod create;
 mod list;
 mod task_type;
-pub(crate) mod template;
+pub mod template;
 mod update;
 
 pub use create::CreateTaskType;

@@ -58,7 +58,7 @@ pub(crate) const NAMED_TASKS: &str = formatcp!(
 
 impl TaskKey {
     /// A lower-case UUID or `project/number`. A bare number belongs to `project`. Anything else names no task.
-    pub(crate) fn canonical(&self, project: Option<&str>) -> String {
+    pub fn canonical(&self, project: Option<&str>) -> String {
         let key = self.0.trim().trim_start_matches('#').to_ascii_lowercase();
         let is_number = |text: &str| text.parse::<u32>().is_ok();
         match (key.split_once('/'), project) {
@@ -118,7 +118,9 @@ impl TaskKey {
 }
 
 pub(crate) fn deleted(reference: &str) -> Error {
-    Code::TaskNotFound.because(format!("{reference} is deleted. Restore it on the board, or with restore_task on /mcp/all."))
+    Code::TaskNotFound.because(format!(
+        "{reference} is deleted. Restore it on the board, or with restore_task on /mcp/all."
+    ))
 }
 
 #[cfg(test)]

@@ -17,7 +17,7 @@ struct Exit<'a> {
 
 impl Workflow {
     /// Replaces the compiled rows of the project with this UUID, which a new project has before it has an id.
-    pub(crate) fn compile(&self, project_uuid: &str) -> [Statement; 4] {
+    pub fn compile(&self, project_uuid: &str) -> [Statement; 4] {
         let states: Vec<_> =
             self.states.iter().map(|state| (state, self.kind(state), self.claim_target(state))).collect();
         [
