@@ -54,9 +54,9 @@ impl Operation for RemoveDependency {
             ),
         ];
         let [task, target] = call.read(queries.map(|text| params.with_sql(text))).await?;
-        let task: Task = task
-            .first()?
-            .ok_or_else(|| Code::NotFound.because("There is no such link. See get_task with include: dependencies."))?;
+        let task: Task = task.first()?.ok_or_else(|| {
+            Code::NotFound.because("There is no such link. See get_task with include: dependencies.")
+        })?;
 
         let mut statements = dependencies::unlink(call, &task, target.scalar::<LinkKind>()?, &target.all()?);
         statements.push(

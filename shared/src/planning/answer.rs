@@ -71,7 +71,8 @@ impl AnswerQuestion {
         ));
         let found: Option<TaskKey> = call.read([find.bind(":question", question)]).await?[0].scalar()?;
         found.ok_or_else(|| {
-            Code::NotFound.because(format!("There is no question {question}. See get_task with include: questions."))
+            Code::NotFound
+                .because(format!("There is no question {question}. See get_task with include: questions."))
         })
     }
 }

@@ -77,7 +77,9 @@ async fn completing_a_cancelled_task_does_not_reopen_it() {
     let task = project.add("Called off").await;
     project.transition(&task, "cancel").await;
     project.refused("verify_task", passing(json!({ "taskId": task })), "INVALID_TRANSITION").await;
-    project.refused("update_task", json!({ "taskId": task, "status": "completed" }), "INVALID_TRANSITION").await;
+    project
+        .refused("update_task", json!({ "taskId": task, "status": "completed" }), "INVALID_TRANSITION")
+        .await;
     assert_eq!(project.status(&task).await, "cancelled");
 }
 
