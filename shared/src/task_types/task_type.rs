@@ -8,6 +8,9 @@ use crate::text;
 
 row_id!(#[derive(Default)] pub struct TaskTypeId);
 
+/// As many as an import takes.
+const MAX_VARIABLES: usize = 1000;
+
 word_enum! {
     pub enum DuplicateHandling { Allow = "allow", Ignore = "ignore", Fail = "fail" }
 }
@@ -61,6 +64,13 @@ impl TaskType {
         self.variables.extend(used.into_iter().filter(|name| !declared.contains(name)));
     }
 
+    pub(super) fn check_size(&self) -> Result<()> {
+        if self.variables.len() <= MAX_VARIABLES {
+            return Ok(());
+        }
+        Err(Code::TooLarge.because(format!("template: a type may have at most {MAX_VARIABLES} variables.")))
+    }
+
     pub(crate) fn require_variables(&self, given: Option<&Variables>) -> Result<()> {
         let is_given =
             |name: &str| given.and_then(|given| given.get(name)).is_some_and(|value| !value.is_null());
@@ -106,7 +116,7 @@ impl TaskType {
 
 pub(crate) fn unknown_type(key: &str) -> Error {
     Code::NotFound.because(format!(
-        "There is no task type {:?} in this project. See list_task_types.",
+        "There is no task type {:?} in this project. See list_task_types on /mcp/all.",
         text::excerpt(key, 80)
     ))
 }
