@@ -11,3 +11,5 @@ CREATE TABLE imported (
   adopted  INTEGER NOT NULL,
   PRIMARY KEY (project, key)
 ) STRICT, WITHOUT ROWID;
+
+CREATE INDEX adopted_imports ON imported (project) WHERE adopted;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::activity::ScanMarks;
 use crate::db::{self, Batch, Mode, Rows, Statement};
 use crate::ports::Ports;
+use crate::site::LatestSite;
 use crate::{Error, Result, Settings, Timestamp, access, catalog, queue, webhooks};
 
 #[derive(Clone)]
@@ -15,6 +16,7 @@ pub struct Shared {
     pub ports: Ports,
     pub settings: Settings,
     pub(crate) access: access::Memory,
+    pub(crate) latest_site: LatestSite,
     pub(crate) scan_marks: ScanMarks,
     pub(crate) webhooks: webhooks::Memory,
     prepared: AtomicBool,
@@ -34,6 +36,7 @@ impl App {
             ports,
             settings,
             access: access::Memory::default(),
+            latest_site: LatestSite::default(),
             scan_marks: ScanMarks::default(),
             webhooks: webhooks::Memory::default(),
             prepared: AtomicBool::new(false),

@@ -7,8 +7,7 @@ use axum::response::Response;
 use axum::routing::get;
 use http::StatusCode;
 
-use crate::site::{self, Site};
-use crate::{App, Code, Result, access, mcp, monitoring, oauth, web};
+use crate::{App, Code, Result, access, mcp, monitoring, oauth, site, web};
 
 const NO_SUCH_PATH: &str = "Nothing is served at this path. MCP is at /mcp, and /api/openapi.json lists the REST \
     routes, in which a ref's slash is written %2F.";
@@ -42,7 +41,7 @@ async fn surround(State(app): State<App>, request: Request, next: Next) -> Respo
 
 async fn admit(app: &App, request: Request, next: Next) -> Result<Response> {
     let (mut head, body) = request.into_parts();
-    let site = Site::of(&app.settings, &head)?;
+    let site = app.latest_site.of(&app.settings, &head)?;
     head.extensions.insert(site);
     let cors = site::check_origin(&app.settings, &head)?;
     if let Some(preflight) = cors.as_ref().and_then(|cors| cors.preflight(&head)) {

@@ -1,7 +1,7 @@
 //! Who a request is for and where it comes from: the Host and Origin checks, and CORS.
 
 use std::net::IpAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::response::{IntoResponse, Response};
 use http::request::Parts;
@@ -20,8 +20,7 @@ pub struct Site(Arc<str>);
 
 impl Site {
     /// Refuses any host but the public one and loopback, which is what stops DNS rebinding.
-    pub(crate) fn of(settings: &Settings, request: &Parts) -> Result<Self> {
-        let host = called_host(request);
+    fn of(settings: &Settings, host: &str) -> Result<Self> {
         let called = Url::parse(&format!("http://{host}")).ok();
         let public = settings.public_url.as_ref();
         let ours = called.as_ref().filter(|url| {
@@ -49,6 +48,21 @@ impl Site {
 
     pub fn url(&self, path: impl std::fmt::Display) -> String {
         format!("{}{path}", self.0)
+    }
+}
+
+/// Nearly every request names the same host as the one before, and parsing it is a twentieth of a call's work.
+#[derive(Default)]
+pub(crate) struct LatestSite(Mutex<Option<(String, Site)>>);
+
+impl LatestSite {
+    pub(crate) fn of(&self, settings: &Settings, request: &Parts) -> Result<Site> {
+        let host = called_host(request);
+        let mut latest = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, site)) = latest.as_ref().filter(|(known, _)| known == host) {
+            return Ok(site.clone());
+        }
+        Ok(latest.insert((host.to_owned(), Site::of(settings, host)?)).1.clone())
     }
 }
 

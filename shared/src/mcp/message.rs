@@ -3,15 +3,21 @@
 use rmcp::model::{ErrorData, JsonObject};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use serde_json::value::RawValue;
 use serde_with::skip_serializing_none;
 
+use super::revision::ModernResult;
+use super::tools::ToolResult;
 use crate::{Code, Error, limits};
 
-pub(super) type Outcome = Result<Box<RawValue>, ErrorData>;
+pub(super) type Outcome = Result<Answer, ErrorData>;
 
-pub(super) fn raw(result: &impl Serialize) -> Outcome {
-    Ok(serde_json::value::to_raw_value(result).map_err(Error::from)?)
+/// A result stays typed until its reply is written, so that a tool's answer is copied only once more.
+#[derive(Serialize)]
+#[serde(untagged)]
+pub(super) enum Answer {
+    Tool(ToolResult),
+    Other(Value),
+    Modern(Box<ModernResult>),
 }
 
 pub(super) enum Payload {
@@ -105,7 +111,7 @@ impl Message {
 pub(super) struct Reply {
     jsonrpc: &'static str,
     id: Value,
-    result: Option<Box<RawValue>>,
+    result: Option<Answer>,
     error: Option<ErrorData>,
 }
 

@@ -3,7 +3,7 @@
 use rmcp::model::{ErrorCode, ErrorData};
 use serde_json::json;
 
-use super::message::{Message, Outcome};
+use super::message::{Answer, Message, Outcome};
 use super::revision::{self, Era};
 use super::{guidance, prompts, resources, tools};
 use crate::catalog::Call;
@@ -14,26 +14,28 @@ const LIST_TTL_MS: Option<u64> = Some(5 * 60 * 1000);
 
 pub(super) async fn answer(call: &mut Call, era: Era, mut message: Message) -> Outcome {
     let arguments = message.take_arguments();
-    match (message.method.as_str(), era) {
-        ("tools/call", _) => era.result(tools::call(call, message.text("name")?, arguments?).await?, None),
-        ("tools/list", _) => era.result(json!({ "tools": tools::list(call) }), LIST_TTL_MS),
-        ("resources/list", _) => era.result(json!({ "resources": resources::list(call) }), LIST_TTL_MS),
-        ("resources/templates/list", _) => {
-            era.result(json!({ "resourceTemplates": resources::templates(call) }), LIST_TTL_MS)
+    let (result, ttl_ms) = match (message.method.as_str(), era) {
+        ("tools/call", _) => {
+            let result = tools::call(call, message.text("name")?, arguments?).await?;
+            return Ok(era.result(Answer::Tool(result), None));
         }
-        ("resources/read", _) => era.result(
-            json!({ "contents": [resources::read(call, era, message.text("uri")?).await?] }),
-            Some(0),
-        ),
-        ("prompts/list", _) => era.result(json!({ "prompts": prompts::list() }), LIST_TTL_MS),
-        ("prompts/get", _) => era.result(prompts::get(call, message.text("name")?, &arguments?)?, None),
+        ("tools/list", _) => (json!({ "tools": tools::list(call) }), LIST_TTL_MS),
+        ("resources/list", _) => (json!({ "resources": resources::list(call) }), LIST_TTL_MS),
+        ("resources/templates/list", _) => {
+            (json!({ "resourceTemplates": resources::templates(call) }), LIST_TTL_MS)
+        }
+        ("resources/read", _) => {
+            (json!({ "contents": [resources::read(call, era, message.text("uri")?).await?] }), Some(0))
+        }
+        ("prompts/list", _) => (json!({ "prompts": prompts::list() }), LIST_TTL_MS),
+        ("prompts/get", _) => (json!(prompts::get(call, message.text("name")?, &arguments?)?), None),
         ("server/discover", Era::Modern) => {
             let result = json!({
                 "supportedVersions": revision::SUPPORTED,
                 "capabilities": { "tools": {}, "prompts": {}, "resources": { "subscribe": true } },
                 "instructions": guidance::instructions(call),
             });
-            era.result(result, LIST_TTL_MS)
+            (result, LIST_TTL_MS)
         }
         ("initialize", Era::Legacy) => {
             let wanted = message.text("protocolVersion")?;
@@ -44,13 +46,13 @@ pub(super) async fn answer(call: &mut Call, era: Era, mut message: Message) -> O
                 "serverInfo": revision::server_info(),
                 "instructions": guidance::instructions(call),
             });
-            era.result(result, None)
+            (result, None)
         }
-        ("ping", Era::Legacy) => era.result(json!({}), None),
-        (method, _) => Err(ErrorData::new(
-            ErrorCode::METHOD_NOT_FOUND,
-            format!("Method not found: {}", text::excerpt(method, 60)),
-            None,
-        )),
-    }
+        ("ping", Era::Legacy) => (json!({}), None),
+        (method, _) => {
+            let cause = format!("Method not found: {}", text::excerpt(method, 60));
+            return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, cause, None));
+        }
+    };
+    Ok(era.result(Answer::Other(result), ttl_ms))
 }

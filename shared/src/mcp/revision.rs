@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
-use super::message::{Message, Outcome, raw};
+use super::message::{Answer, Message};
 
 const MODERN: &str = "2026-07-28";
 pub(super) const NEWEST_LEGACY: &str = "2025-11-25";
@@ -117,10 +117,10 @@ pub(super) fn server_info() -> Implementation {
 #[skip_serializing_none]
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct ModernResult<T> {
+pub(super) struct ModernResult {
     result_type: &'static str,
     #[serde(flatten)]
-    result: T,
+    result: Answer,
     ttl_ms: Option<u64>,
     cache_scope: Option<&'static str>,
     #[serde(rename = "_meta")]
@@ -135,16 +135,16 @@ struct ResultMeta {
 
 impl Era {
     /// A result as this era wants it. One with a `ttl_ms` may be cached, though only for its own credential.
-    pub(super) fn result(self, result: impl Serialize, ttl_ms: Option<u64>) -> Outcome {
+    pub(super) fn result(self, result: Answer, ttl_ms: Option<u64>) -> Answer {
         match self {
-            Self::Legacy => raw(&result),
-            Self::Modern => raw(&ModernResult {
+            Self::Legacy => result,
+            Self::Modern => Answer::Modern(Box::new(ModernResult {
                 result_type: "complete",
                 result,
                 ttl_ms,
                 cache_scope: ttl_ms.map(|_| "private"),
                 meta: ResultMeta { server_info: server_info() },
-            }),
+            })),
         }
     }
 }

@@ -45,6 +45,11 @@ const LINKS: &str = formatcp!(
      LEFT JOIN tasks o ON o.id = coalesce({KNOWN_TASK}, (SELECT id FROM tasks WHERE uuid = k.value))"
 );
 
+/// Of earlier calls' tasks too, since this call's links may complete a cycle through any of them.
+const ADOPTERS: &str = "
+    SELECT DISTINCT t.parent FROM imported i INDEXED BY adopted_imports CROSS JOIN tasks t ON t.id = i.task
+    WHERE i.project = :project AND i.adopted AND t.parent IS NOT NULL";
+
 const INCOMPLETE: &str = formatcp!("SELECT DISTINCT i.key FROM {LINKS} WHERE o.id IS NULL");
 
 const LINK: &str = formatcp!(
@@ -96,7 +101,7 @@ impl Operation for LinkImportedTasks {
                 ])
             })
         });
-        let adopters = call.sql(formatcp!("SELECT DISTINCT t.parent FROM {UNLINKED} WHERE i.adopted"));
+        let adopters = call.sql(ADOPTERS);
         let adopters = adopters.bind(":project", project.id).bind_json(":keys", &keys);
         let incomplete = adopters.with_sql(INCOMPLETE).bind_json(":links", &links.collect::<Vec<_>>());
         let mut statements = vec![incomplete.clone(), incomplete.with_sql(LINK)];
