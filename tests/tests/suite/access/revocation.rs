@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use reqwest::Method;
+use reqwest::{Method, RequestBuilder};
 use taskyard_core::db::{Batch, DbError, Mode, Rows};
 use taskyard_core::ports::Database;
 use taskyard_core::settings::DATABASE_URL;
@@ -76,21 +76,23 @@ async fn the_host_under_test_notices_what_another_revoked() {
     assert!(!works(&watcher, &agent.key).await);
 }
 
+/// Returns once the claim has reached the database.
+async fn start_waiting(server: &InProcess, claim: RequestBuilder) -> JoinHandle<(u16, Value)> {
+    server.database.take_batches();
+    let wait = tokio::spawn(answer(claim));
+    let is_claim = |batch: &Batch| batch.mode == Mode::Write;
+    eventually(async || server.database.take_batches().iter().any(is_claim).then_some(())).await;
+    wait
+}
+
 #[tokio::test]
 async fn a_revocation_ends_a_wait_over_rest_and_the_rest_of_a_batch() {
     let (server, clock) = StoppedClock::server(&[]).await;
     let (project, (name, agent)) = (server.project().await, actor(&server, json!({})).await);
     let create = json!({ "name": "create_task", "arguments": { "title": "Too late" } });
     let batch = json!([message("tools/call", waiting_claim()), message("tools/call", create)]);
-    let start_waiting = async |request| {
-        server.database.take_batches();
-        let wait = tokio::spawn(answer(request));
-        let is_claim = |batch: &Batch| batch.mode == Mode::Write;
-        eventually(async || server.database.take_batches().iter().any(is_claim).then_some(())).await;
-        wait
-    };
-    let over_rest = start_waiting(agent.request(Method::POST, "/api/claims?waitSeconds=45")).await;
-    let in_batch = start_waiting(agent.post(&batch)).await;
+    let over_rest = start_waiting(&server, agent.request(Method::POST, "/api/claims?waitSeconds=45")).await;
+    let in_batch = start_waiting(&server, agent.post(&batch)).await;
 
     project.ok("rotate_key", json!({ "name": name })).await;
     clock.advance(5);

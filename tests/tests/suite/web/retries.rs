@@ -107,12 +107,16 @@ async fn ended_deliveries_go_after_a_week_though_their_webhook_is_idle_or_paused
     }
 }
 
-/// Never gives the same time twice.
-struct TickingClock(AtomicI64);
+/// Stands still, but for one tick after a chosen number of readings.
+struct OneTick {
+    millis: AtomicI64,
+    readings_left: AtomicI64,
+}
 
-impl Clock for TickingClock {
+impl Clock for OneTick {
     fn now(&self) -> Timestamp {
-        Timestamp::from_millis(self.0.fetch_add(1, Ordering::Relaxed))
+        let ticks = self.readings_left.fetch_sub(1, Ordering::Relaxed) == 0;
+        Timestamp::from_millis(self.millis.fetch_add(ticks.into(), Ordering::Relaxed))
     }
 
     fn sleep(&self, duration: Duration) -> futures::future::BoxFuture<'static, ()> {
@@ -121,14 +125,16 @@ impl Clock for TickingClock {
 }
 
 #[tokio::test]
-async fn a_delivery_has_its_body_though_the_clock_ticks_while_it_is_prepared() {
-    let clock = Arc::new(TickingClock(System.now().millis().into()));
-    let server = InProcess::start_with_ports(PRIVATE_ALLOWED, |ports| ports.clock = clock).await;
+async fn a_delivery_has_its_body_wherever_the_clock_ticks_while_it_is_prepared() {
+    let clock = Arc::new(OneTick { millis: System.now().millis().into(), readings_left: 0.into() });
+    let server = InProcess::start_with_ports(PRIVATE_ALLOWED, |ports| ports.clock = clock.clone()).await;
     let (project, mut receiver) = (server.project().await, Receiver::start().await);
     receiver.subscribe(&project, json!({})).await;
-    project.ok("create_task", json!({ "title": "a" })).await;
 
-    let ((), received) = tokio::join!(server.app.deliver_webhooks(BURST), receiver.answer(200));
-
-    assert_eq!(received.json()["data"]["title"], "a");
+    for readings in 0..30 {
+        project.ok("create_task", json!({ "title": "Whole" })).await;
+        clock.readings_left.store(readings, Ordering::Relaxed);
+        let ((), received) = tokio::join!(server.app.deliver_webhooks(BURST), receiver.answer(200));
+        assert!(received.body.contains("Whole"), "a tick after {readings} readings: {:?}", received.body);
+    }
 }
