@@ -73,6 +73,7 @@ CREATE INDEX tasks_by_due_date ON tasks (project, due_at) WHERE due_at IS NOT NU
 CREATE INDEX tasks_by_batch ON tasks (batch) WHERE batch IS NOT NULL;
 CREATE INDEX tasks_by_type ON tasks (task_type) WHERE task_type IS NOT NULL;
 CREATE INDEX tasks_by_fingerprint ON tasks (fingerprint) WHERE fingerprint IS NOT NULL;
+CREATE INDEX tasks_parked ON tasks (project) WHERE hold IN ('releases', 'rejections') OR subtasks = 'stuck';
 CREATE INDEX tasks_delayed ON tasks (project, not_before) WHERE delayed;
 
 -- Every number that a task has had, so that a ref is never reused and still resolves after a move.

@@ -20,7 +20,6 @@ mod memory;
 mod no_auth;
 mod prune;
 mod rate_limit;
-mod revocation;
 pub(crate) mod secret;
 pub(crate) mod sessions;
 pub(crate) mod settings;
@@ -35,7 +34,6 @@ pub(crate) use memory::Memory;
 pub use no_auth::check_listener;
 pub(crate) use prune::prune;
 pub(crate) use rate_limit::limit_rate;
-pub(crate) use revocation::WAIT_SECONDS;
 pub use settings::{ADMIN_KEY, SETTINGS, Settings};
 pub use sign_in_link::admin_sign_in_link;
 

@@ -14,7 +14,6 @@ use serde_json::{Value, json};
 
 use super::message::{Message, Notification, Reply};
 use crate::App;
-use crate::access::WAIT_SECONDS;
 
 pub(crate) const KEEP_ALIVE: &str = ":\n\n";
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
@@ -32,7 +31,7 @@ pub(crate) fn respond(frames: impl Stream<Item = String> + Send + 'static) -> Re
 /// The token of a call that may wait and whose client wants progress. Every other call gets plain JSON.
 pub(super) fn progress_token(request: &Parts, message: &Message) -> Option<Value> {
     let token = message.meta("progressToken")?;
-    message.param("arguments")?.get(WAIT_SECONDS)?;
+    message.param("arguments")?.get("waitSeconds")?;
     let accepted = request.headers.get(header::ACCEPT)?.to_str().ok()?;
     accepted.contains("text/event-stream").then(|| token.clone())
 }

@@ -61,7 +61,7 @@ pub(super) async fn call(call: &mut Call, name: &str, arguments: Arguments) -> R
         activity::look_for_notifications(call);
     }
     let answer = match (catalog::find(name), taskflow::find(name)) {
-        (Some(entry), _) => call.dispatch_until_revoked(entry, arguments).await,
+        (Some(entry), _) => call.dispatch(entry, arguments).await,
         (None, Some(renamed)) => renamed.dispatch(call, arguments).await,
         (None, None) => {
             return Err(ErrorData::invalid_params(

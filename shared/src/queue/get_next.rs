@@ -68,7 +68,6 @@ pub(super) async fn claim_next(
                 if !wait.for_a_chance(call, &params, idle.next_due).await? {
                     return Err(idle.error());
                 }
-                call.confirm_caller().await?;
             }
             None => return Err(idle.error()),
         }
@@ -99,7 +98,10 @@ impl Wait {
                 .ports
                 .clock
                 .sleep(next_due.map_or(self.until, |due| due.min(self.until)).since(call.now()));
-            match future::select(self.wakeups.next(), pause).await {
+            let woken = future::select(self.wakeups.next(), pause).await;
+            // Wake-ups come at least every second and a half, so a revocation ends the wait in time.
+            call.confirm_caller().await?;
+            match woken {
                 Either::Left((Some(()), _)) => {}
                 Either::Left((None, _)) => break,
                 // Either something is due, or this last try brings the counts up to date.

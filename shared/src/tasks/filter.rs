@@ -77,6 +77,6 @@ impl StatusFilter {
 
     /// Whether few tasks are likely to have it, however large the project.
     pub fn is_rare(self) -> bool {
-        matches!(self, Self::Running | Self::Review | Self::Failed | Self::Parked | Self::Deleted)
+        matches!(self, Self::Running | Self::Review | Self::Failed | Self::Deleted)
     }
 }

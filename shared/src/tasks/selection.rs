@@ -105,6 +105,7 @@ impl Selection {
                 Some(("tasks t NOT INDEXED", "t.id")),
             ),
             (filter.parent_id.is_some(), Some(("tasks t INDEXED BY tasks_by_parent", "t.id"))),
+            (status == StatusFilter::Parked, Some(("tasks t INDEXED BY tasks_parked", "t.id"))),
             (status.is_rare(), None),
             (filter.batch_id.is_some(), Some(("tasks t INDEXED BY tasks_by_batch", "t.id"))),
             (

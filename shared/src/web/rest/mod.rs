@@ -49,6 +49,6 @@ async fn answer(app: &App, entry: &Entry, parts: &mut Parts, body: axum::body::B
         arguments::add_request_id(&mut arguments, parts)?;
     }
     call.arrived_as = Some(Arc::new(parts.clone()));
-    let answer = call.dispatch_until_revoked(entry, arguments).await?;
+    let answer = call.dispatch(entry, arguments).await?;
     Ok((success(&entry.spec), [(header::CACHE_CONTROL, "no-store")], Json(answer)).into_response())
 }
