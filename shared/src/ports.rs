@@ -68,6 +68,7 @@ pub enum HttpError {
 }
 
 /// Hints that the database has changed. They only cut waiting short: correctness never rests on one.
+/// A listener gets one at least every second and a half, since another host's write may send none.
 pub trait Wakeups: Send + Sync {
     fn notify(&self);
 

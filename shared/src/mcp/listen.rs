@@ -6,7 +6,7 @@ use http::request::Parts;
 use serde_json::{Value, json};
 
 use super::endpoint::refuse;
-use super::message::{Answer, Message, Notification, Reply};
+use super::message::{Answer, Content, Message, Notification, Reply};
 use super::resources::Address;
 use super::sse;
 use crate::activity::{self, Event, ListEvents};
@@ -35,8 +35,8 @@ pub(super) async fn open(call: Call, request: Parts, id: Value, message: Message
     let honoured = if uris.is_empty() { json!({}) } else { json!({ "resourceSubscriptions": uris }) };
     let acknowledged = json!({ "_meta": meta, "notifications": honoured });
     let opening = sse::message(&Notification::new("notifications/subscriptions/acknowledged", acknowledged));
-    let ended = Ok(Answer::Other(json!({ "resultType": "complete", "_meta": meta })));
-    let closing = sse::message(&Reply::to(id, ended));
+    let ended = Content::Other(json!({ "resultType": "complete", "_meta": meta }));
+    let closing = sse::message(&Reply::to(id, Ok(Answer { content: ended, modern: None })));
     let updates = events.map(move |events| updates(&watched, &events, &meta));
     sse::respond(stream::iter([opening]).chain(updates).chain(stream::iter([closing])))
 }

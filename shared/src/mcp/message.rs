@@ -5,19 +5,26 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use serde_with::skip_serializing_none;
 
-use super::revision::ModernResult;
+use super::revision::ModernFields;
 use super::tools::ToolResult;
 use crate::{Code, Error, limits};
 
 pub(super) type Outcome = Result<Answer, ErrorData>;
 
-/// A result stays typed until its reply is written, so that a tool's answer is copied only once more.
+/// A result. It stays typed until its reply is written, so that a tool's answer is copied only once more.
+#[derive(Serialize)]
+pub(super) struct Answer {
+    #[serde(flatten)]
+    pub content: Content,
+    #[serde(flatten)]
+    pub modern: Option<ModernFields>,
+}
+
 #[derive(Serialize)]
 #[serde(untagged)]
-pub(super) enum Answer {
+pub(super) enum Content {
     Tool(ToolResult),
     Other(Value),
-    Modern(Box<ModernResult>),
 }
 
 pub(super) enum Payload {

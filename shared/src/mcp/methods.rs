@@ -3,7 +3,7 @@
 use rmcp::model::{ErrorCode, ErrorData};
 use serde_json::json;
 
-use super::message::{Answer, Message, Outcome};
+use super::message::{Content, Message, Outcome};
 use super::revision::{self, Era};
 use super::{guidance, prompts, resources, tools};
 use crate::catalog::Call;
@@ -17,7 +17,7 @@ pub(super) async fn answer(call: &mut Call, era: Era, mut message: Message) -> O
     let (result, ttl_ms) = match (message.method.as_str(), era) {
         ("tools/call", _) => {
             let result = tools::call(call, message.text("name")?, arguments?).await?;
-            return Ok(era.result(Answer::Tool(result), None));
+            return Ok(era.result(Content::Tool(result), None));
         }
         ("tools/list", _) => (json!({ "tools": tools::list(call) }), LIST_TTL_MS),
         ("resources/list", _) => (json!({ "resources": resources::list(call) }), LIST_TTL_MS),
@@ -54,5 +54,5 @@ pub(super) async fn answer(call: &mut Call, era: Era, mut message: Message) -> O
             return Err(ErrorData::new(ErrorCode::METHOD_NOT_FOUND, cause, None));
         }
     };
-    Ok(era.result(Answer::Other(result), ttl_ms))
+    Ok(era.result(Content::Other(result), ttl_ms))
 }

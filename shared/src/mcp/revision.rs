@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use serde_with::skip_serializing_none;
 
-use super::message::{Answer, Message};
+use super::message::{Answer, Content, Message};
 
 const MODERN: &str = "2026-07-28";
 pub(super) const NEWEST_LEGACY: &str = "2025-11-25";
@@ -117,10 +117,8 @@ pub(super) fn server_info() -> Implementation {
 #[skip_serializing_none]
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct ModernResult {
+pub(super) struct ModernFields {
     result_type: &'static str,
-    #[serde(flatten)]
-    result: Answer,
     ttl_ms: Option<u64>,
     cache_scope: Option<&'static str>,
     #[serde(rename = "_meta")]
@@ -135,16 +133,13 @@ struct ResultMeta {
 
 impl Era {
     /// A result as this era wants it. One with a `ttl_ms` may be cached, though only for its own credential.
-    pub(super) fn result(self, result: Answer, ttl_ms: Option<u64>) -> Answer {
-        match self {
-            Self::Legacy => result,
-            Self::Modern => Answer::Modern(Box::new(ModernResult {
-                result_type: "complete",
-                result,
-                ttl_ms,
-                cache_scope: ttl_ms.map(|_| "private"),
-                meta: ResultMeta { server_info: server_info() },
-            })),
-        }
+    pub(super) fn result(self, content: Content, ttl_ms: Option<u64>) -> Answer {
+        let modern = (self == Self::Modern).then(|| ModernFields {
+            result_type: "complete",
+            ttl_ms,
+            cache_scope: ttl_ms.map(|_| "private"),
+            meta: ResultMeta { server_info: server_info() },
+        });
+        Answer { content, modern }
     }
 }
