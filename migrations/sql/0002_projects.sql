@@ -57,6 +57,8 @@ CREATE TABLE exits (
   transition   TEXT NOT NULL,
   needs_review INTEGER NOT NULL,
   target       TEXT NOT NULL,
+  -- Work that goes back, or to another review, must be approved again.
+  keeps_approval INTEGER NOT NULL,
   PRIMARY KEY (project, state, transition, needs_review)
 ) STRICT, WITHOUT ROWID;
 

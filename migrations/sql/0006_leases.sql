@@ -63,6 +63,9 @@ BEGIN
     (kind, completed_at, attempts) = (
       SELECT s.kind, iif(s.kind = 'completed', new.ended_at, NULL), iif(s.kind = 'queued', 0, tasks.attempts)
       FROM states s WHERE s.project = new.project AND s.name = new.to_state),
+    approved = iif(approved, EXISTS (
+      SELECT 1 FROM exits e
+      WHERE e.project = new.project AND e.state = new.work_state AND e.target = new.to_state AND e.keeps_approval), 0),
     worker = new.actor, agent = new.agent, version = version + 1, updated_at = new.ended_at
   WHERE id = new.task;
 

@@ -13,6 +13,7 @@ struct Exit<'a> {
     transition: String,
     needs_review: bool,
     target: &'a str,
+    keeps_approval: bool,
 }
 
 impl Workflow {
@@ -27,7 +28,8 @@ impl Workflow {
                  FROM projects p, json_each(:states) WHERE p.uuid = :uuid")
             .bind_json(":states", &states),
             sql("INSERT OR IGNORE INTO exits
-                 SELECT p.id, value ->> 'state', value ->> 'transition', value ->> 'needs_review', value ->> 'target'
+                 SELECT p.id, value ->> 'state', value ->> 'transition', value ->> 'needs_review',
+                   value ->> 'target', value ->> 'keeps_approval'
                  FROM projects p, json_each(:exits) WHERE p.uuid = :uuid")
             .bind_json(":exits", &self.exits()),
         ]
@@ -41,13 +43,15 @@ impl Workflow {
             kind => kind == Kind::Running,
         };
         for state in self.states.iter().filter(is_worked_in) {
+            let onward = self.onward(state);
             let names: BTreeSet<_> =
                 self.moves(state).into_iter().map(|step| Some(step.name)).chain([None]).collect();
             for transition in names {
                 for needs_review in [false, true] {
                     if let Some(target) = self.completion(state, transition, needs_review) {
                         let transition = transition.unwrap_or_default().to_ascii_lowercase();
-                        exits.push(Exit { state, transition, needs_review, target });
+                        let keeps_approval = onward.contains(&target) && self.kind(target) != Kind::Review;
+                        exits.push(Exit { state, transition, needs_review, target, keeps_approval });
                     }
                 }
             }

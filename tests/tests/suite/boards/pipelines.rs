@@ -99,3 +99,28 @@ async fn moving_a_card_away_ends_its_lease() {
     );
     assert_eq!(project.ok("list_active_agents", json!({})).await["agents"], json!([]));
 }
+
+#[tokio::test]
+async fn work_that_is_sent_back_after_its_approval_is_reviewed_again() {
+    let steps = [
+        ("todo", "start", "doing"),
+        ("doing", "submit", "review"),
+        ("review", "approve", "to_ship"),
+        ("to_ship", "start", "shipping"),
+        ("shipping", "ship", "done"),
+        ("shipping", "send_back", "todo"),
+        ("doing", "complete", "done"),
+    ];
+    let kinds = json!({ "kinds": { "to_ship": "queued", "shipping": "running" } });
+    let project = Project::with(json!({ "workflow": with(&workflow(&steps, &["done"]), kinds) })).await;
+    let task = project.add(json!({ "title": "Twice", "review": "peer" })).await;
+    let worker = project.agent("worker").await;
+    worker.finish(&task).await;
+    project.transition(&task, "approve").await;
+    let lease = worker.claim().await["leaseId"].take();
+    worker.ok("complete_task", json!({ "leaseId": lease, "transition": "send_back" })).await;
+    assert_eq!(worker.finish(&task).await["status"], "review");
+
+    project.transition(&task, "approve").await;
+    assert_eq!(worker.finish(&task).await["status"], "completed");
+}
