@@ -5,8 +5,8 @@ use crate::catalog::schema;
 use crate::macros::word_enum;
 use crate::projects::{Project, ProjectHandle};
 use crate::tasks::{
-    Budget, Changes, Creation, EVERYTHING, KeyedTask, REF, SELECT_TASKS, TASK, Task, TaskKey, TaskView,
-    VISIBLE_REF, view_sql,
+    Budget, Changes, Creation, EVERYTHING, KeyedTask, REF, SELECT_TASKS, TASK, Task, TaskId, TaskKey,
+    TaskView, VISIBLE_REF, view_sql,
 };
 use crate::workflow::Kind;
 use crate::{limits, text};
@@ -94,7 +94,8 @@ impl Operation for SplitTasks {
             .map(|subtask| subtask.clone().under(&TaskKey(parent.uuid.clone())))
             .collect();
         let creation = Creation::plan(call, &ProjectHandle::from(&project), &tasks).await?;
-        let (removal, removed) = remove_unstarted(call, &project, Task::family(&family)?);
+        let (removal, removed) =
+            remove_unstarted(call, &project, Task::family(&family)?, creation.builds_on());
         let removed = Some(removed).filter(|removed| !removed.is_empty());
         if self.dry_run {
             return Ok(Split {
@@ -156,9 +157,13 @@ impl SplitTasks {
 }
 
 /// `family` comes deepest first, so a subtask that stays keeps its ancestors too.
-fn remove_unstarted(call: &Call, project: &Project, family: Vec<Task>) -> (Changes, Vec<String>) {
-    let (mut changes, mut removed, mut needed, now) =
-        (Changes::in_project(call, project), Vec::new(), HashSet::new(), call.now());
+fn remove_unstarted(
+    call: &Call,
+    project: &Project,
+    family: Vec<Task>,
+    mut needed: HashSet<TaskId>,
+) -> (Changes, Vec<String>) {
+    let (mut changes, mut removed, now) = (Changes::in_project(call, project), Vec::new(), call.now());
     for mut task in family {
         if matches!(task.kind, Kind::Queued | Kind::Waiting)
             && !task.has_started

@@ -140,7 +140,7 @@ impl Project {
             return Ok(());
         }
         Err(Code::Conflict.because(format!(
-            "The project {} is closed, so it takes no new tasks or claims. Reopen it with update_project.",
+            "The project {} is closed, so it takes no new tasks or claims. Reopen it in its settings, or with update_project on /mcp/all.",
             self.name
         )))
     }

@@ -1,12 +1,13 @@
 //! Deciding what new tasks will be: their defaults, their links, and which are duplicates.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::assignee::Assignee;
 use super::creation_context::{Context, Target};
 use super::insert::{Place, Row};
 use super::{
-    Hold, KeyedTask, NewTask, Priority, Review, Task, TaskKey, clean_locks, clean_tags, fingerprint, lane,
+    Hold, KeyedTask, NewTask, Priority, Review, Task, TaskId, TaskKey, clean_locks, clean_tags, fingerprint,
+    lane,
 };
 use crate::catalog::prelude::*;
 use crate::links::cycles::{self, Vertex};
@@ -66,6 +67,12 @@ impl<'a> Creation<'a> {
         if let Some(goal) = self.rows.first_mut().filter(|goal| !goal.has_subtasks) {
             goal.hold = Some(Hold::Unplanned);
         }
+    }
+
+    /// The stored tasks that the new ones lie under, depend on, or turned out to be.
+    pub fn builds_on(&self) -> HashSet<TaskId> {
+        let linked = self.rows.iter().flat_map(|row| row.targets.iter().copied().chain(row.parent));
+        linked.chain(self.outcomes.iter().map(|(_, place, _)| *place)).filter_map(Place::stored).collect()
     }
 
     pub fn titles(&self) -> Vec<String> {

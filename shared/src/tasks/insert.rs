@@ -21,6 +21,13 @@ pub(super) enum Place {
 }
 
 impl Place {
+    pub fn stored(self) -> Option<TaskId> {
+        match self {
+            Self::Stored(task) => Some(task),
+            Self::New(_) => None,
+        }
+    }
+
     pub fn new_index(self) -> Option<usize> {
         match self {
             Self::New(index) => Some(index),

@@ -120,12 +120,7 @@ impl Task {
             return Err(Code::Conflict.because(format!("{} is assigned to {assignee}.", self.reference)));
         }
         if self.kind != Kind::Queued || self.failed {
-            let origin = if self.kind == Kind::Queued {
-                self.state.clone()
-            } else {
-                project.workflow.home().to_owned()
-            };
-            self.land(call, &origin, Kind::Queued, false);
+            self.land(call, &self.queue_in(&project.workflow), Kind::Queued, false);
         }
         self.starts = Some((target.to_owned(), claimant));
         Ok(())
@@ -133,7 +128,7 @@ impl Task {
 
     /// Puts the card back at the start with a clean slate.
     pub fn requeue(&mut self, call: &Call, workflow: &Workflow) {
-        let target = if self.kind == Kind::Queued { self.state.clone() } else { workflow.home().to_owned() };
+        let target = self.queue_in(workflow);
         self.log(NewEvent::new(EventKind::TaskRetried).with("from", &self.state));
         self.land(call, &target, Kind::Queued, false);
         (self.attempts, self.rejections, self.approved, self.hold) = (0, 0, false, None);
@@ -158,14 +153,17 @@ impl Task {
             .as_ref()
             .filter(|_| self.kind == Kind::Running)
             .map(|holder| holder.from_state.clone());
-        let target = origin.unwrap_or_else(|| {
-            if self.kind == Kind::Queued { self.state.clone() } else { workflow.home().to_owned() }
-        });
+        let target = origin.unwrap_or_else(|| self.queue_in(workflow));
         let attempts = self.attempts;
         self.log(NewEvent::new(EventKind::TaskFailed).with("from", &self.state));
         self.land(call, &target, Kind::Queued, false);
         (self.failed, self.attempts, self.approved) = (true, attempts, false);
         Ok(())
+    }
+
+    /// The queued column that the card is in, or else the workflow's first.
+    fn queue_in(&self, workflow: &Workflow) -> String {
+        if self.kind == Kind::Queued { self.state.clone() } else { workflow.home().to_owned() }
     }
 
     /// Where a change of `status` takes the card.

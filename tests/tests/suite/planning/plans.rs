@@ -120,3 +120,13 @@ async fn replanning_appends_by_default_and_never_removes_running_or_finished_wor
     assert_eq!(project.ok("split_tasks", replan).await["removed"], preview["removed"]);
     assert_eq!(titles().await, ["Finished", "Running", "Fresh"]);
 }
+
+#[tokio::test]
+async fn replanning_keeps_the_subtasks_that_the_new_plan_builds_on() {
+    let project = Project::new().await;
+    let plan = project.ok("plan_task", json!({ "content": "Goal", "subtasks": ["Kept", "Dropped"] })).await;
+    let [kept, dropped] = [0, 1].map(|index| &plan["subtasks"][index]["ref"]);
+    let subtasks = [json!({ "title": "Fresh", "dependsOn": [kept] })];
+    let replan = json!({ "taskId": plan["taskId"], "subtasks": subtasks, "mode": "replace" });
+    assert_eq!(project.ok("split_tasks", replan).await["removed"], json!([dropped]));
+}

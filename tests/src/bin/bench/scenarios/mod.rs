@@ -31,6 +31,7 @@ scenarios! {
     live: "the board, how soon a change is seen, and idle streams",
     tokens: "calls and reply tokens for each task of a 12-task plan",
     worker: "the Worker on workerd, beside an echo Worker",
+    free_plan: "the Worker's CPU for bulk calls and pages, against the 10 ms of Cloudflare's free plan",
     remote: "two native servers and the Worker on one libSQL server",
 }
 

@@ -37,7 +37,7 @@ pub async fn run(scale: Scale) {
 }
 
 /// The time that the main thread of workerd, the server's only child, has run. Linux only.
-fn workerd_cpu(server: &Server) -> Duration {
+pub fn workerd_cpu(server: &Server) -> Duration {
     let first_number = |path: String| {
         let text = std::fs::read_to_string(path).unwrap();
         text.split_whitespace().next().unwrap().parse::<u64>().unwrap()
