@@ -37,7 +37,7 @@ impl DataDir {
         match file.try_lock() {
             Ok(()) => Ok(file),
             Err(TryLockError::WouldBlock) => {
-                bail!("Another Taskyard is using {}. Stop it, or give another --data-dir.", self.0.display())
+                bail!("Another Taskyard is using the data directory {}.", self.0.display())
             }
             Err(TryLockError::Error(cause)) => Err(cause).context("Cannot lock the data directory"),
         }

@@ -17,7 +17,7 @@ const CALLS_PER_PROJECT: usize = 50;
 fn seeds() -> Vec<String> {
     let written = [
         r#"plan_task {"content": "Goal\n\n1. [ ] a\n   - b\n2. [x] c\n\n> - d\n"}"#,
-        r#"list_tasks {"query": "a* \"b c\" 登录", "sort": "due", "cursor": "1.2"}"#,
+        r#"list_tasks {"query": "a* \"b c\" 登录", "sort": "due", "cursor": "due.asc.1.2"}"#,
         r#"create_tasks {"tasks": [{"key": "a", "title": "a", "locks": ["b/c"]}, {"title": "b", "dependsOn": ["a", "2"]}]}"#,
         r#"import_tasks {"tasks": [{"key": "a", "title": "a", "attempts": 4294967295}, {"key": "b", "title": "b", "parent": "a"}]}"#,
         r#"complete_task {"taskId": "1", "agentName": "1", "next": true}"#,

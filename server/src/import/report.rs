@@ -47,7 +47,9 @@ impl Report {
         let verb = if dry_run { "Would import" } else { "Imported" };
         let tasks = if *created == 1 { "task" } else { "tasks" };
         let mut lines = vec![format!("{verb} {created} {tasks} into {project}.")];
-        lines.extend((*present > 0).then(|| format!("Already there, and left as they are: {present}.")));
+        lines.extend((*present > 0).then(|| {
+            format!("Already there, and left as they are: {present}. If they only share an id or a title with those, give --source NAME.")
+        }));
         lines.push(format!("In the file: subtasks {subtasks}, links {links}, comments {comments}."));
         lines.extend((!notes.0.is_empty()).then(|| "Not carried over as it was:".to_owned()));
         for (remark, Cases { count, examples }) in &notes.0 {

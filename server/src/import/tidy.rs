@@ -1,6 +1,6 @@
 //! Bending other tools' tasks to Taskyard's rules, and saying so.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use taskyard_core::links::LinkKind;
 use taskyard_core::transfer::TaskRecord;
@@ -36,6 +36,7 @@ impl Source {
             tidy_links(task, &relatives, &mut self.notes);
             fit_limits(task, &mut self.notes);
         }
+        lift_explained_holds(&mut self.tasks, &relatives);
     }
 }
 
@@ -44,10 +45,7 @@ fn tidy_links(task: &mut TaskRecord, relatives: &HashMap<String, Relative>, note
     if task.parent.take_if(|parent| !relatives.contains_key(parent)).is_some() {
         notes.add("The parent is not in the file, so the task stands alone.", key);
     }
-    let is_within = |inner: &String, outer: &String| {
-        let line = std::iter::successors(Some(inner), |key| relatives.get(*key)?.parent.as_ref());
-        line.take(GENERATIONS).any(|key| key == outer)
-    };
+    let is_within = |inner: &String, outer: &String| lineage(inner, relatives).any(|key| key == outer);
     task.links.retain(|link| {
         let target = &link.target;
         let fault = if !relatives.contains_key(target) {
@@ -62,12 +60,33 @@ fn tidy_links(task: &mut TaskRecord, relatives: &HashMap<String, Relative>, note
         notes.add(fault, key);
         false
     });
+}
 
-    // Where a dependency explains it, a hold would outlast the reason.
-    let waits = task.dependencies().any(|target| !relatives[target].is_completed);
-    if waits && task.state.as_deref().is_some_and(|state| plain(state) == "blocked") {
-        task.kind = Some(Kind::Queued);
+/// Where a dependency or a subtask explains why a task is blocked, a hold would outlast the reason.
+fn lift_explained_holds(tasks: &mut [TaskRecord], relatives: &HashMap<String, Relative>) {
+    let is_unfinished = |key: &String| !relatives[key].is_completed;
+    let gated: HashSet<_> = tasks
+        .iter()
+        .filter(|task| task.dependencies().any(is_unfinished))
+        .map(|task| task.key.clone())
+        .collect();
+    let open_parents: HashSet<_> =
+        tasks.iter().filter(|task| is_unfinished(&task.key)).filter_map(|task| task.parent.clone()).collect();
+    for task in
+        tasks.iter_mut().filter(|task| task.state.as_deref().is_some_and(|state| plain(state) == "blocked"))
+    {
+        if open_parents.contains(&task.key) || lineage(&task.key, relatives).any(|key| gated.contains(key)) {
+            task.kind = Some(Kind::Queued);
+        }
     }
+}
+
+/// A task, its parent, that one's parent, and so on.
+fn lineage<'a>(
+    key: &'a String,
+    relatives: &'a HashMap<String, Relative>,
+) -> impl Iterator<Item = &'a String> {
+    std::iter::successors(Some(key), |key| relatives.get(*key)?.parent.as_ref()).take(GENERATIONS)
 }
 
 fn fit_limits(task: &mut TaskRecord, notes: &mut Notes) {

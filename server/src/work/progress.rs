@@ -57,7 +57,12 @@ impl Progress {
     }
 
     pub fn idle(&self, why: &Map<String, Value>) {
-        let kinds = [("blocked", "blocked"), ("review", "in review"), ("waiting", "waiting for a person")];
+        let kinds = [
+            ("blocked", "blocked"),
+            ("review", "in review"),
+            ("waiting", "waiting for a person"),
+            ("queued", "queued for others or outside the filters"),
+        ];
         let count =
             |(key, words)| Some(format!("{} {words}", why.get(key)?.as_u64().filter(|count| *count > 0)?));
         self.change(|tally| tally.left = Some(kinds.into_iter().filter_map(count).collect()));

@@ -10,7 +10,7 @@ use crate::access::Role;
 use crate::catalog::{Call, Effect, Operation, Order, Page, Spec};
 use crate::db::Json;
 use crate::tasks::{TASK, TaskKey};
-use crate::{Result, text};
+use crate::{Error, Result, text};
 
 /// The audit log of a task or a project: who changed what, with old and new values. Newest first.
 #[derive(Deserialize, JsonSchema)]
@@ -70,10 +70,15 @@ impl Operation for ListEvents {
             .bind(":project", project.map(|project| project.id))
             .bind(":kind", self.kind)
             .bind(":by", &self.actor);
-        let [events] = match &self.task_id {
-            Some(task) => task.read(call, self.project_id.as_deref(), [list]).await?,
-            None => call.read([list]).await?,
+        let is_known = list.with_sql("SELECT :by IS NULL OR EXISTS (SELECT 1 FROM actors WHERE name = :by)");
+        let [events, is_known] = match &self.task_id {
+            Some(task) => task.read(call, self.project_id.as_deref(), [list, is_known]).await?,
+            None => call.read([list, is_known]).await?,
         };
+        if !is_known.scalar::<bool>()? {
+            let name = text::excerpt(self.actor.as_deref().unwrap_or_default(), 60);
+            return Err(Error::invalid(format!("actor: there is no actor {name:?}.")));
+        }
         let mut events: Vec<Event> = events.all()?;
         if self.page.limit.is_none() {
             events.iter_mut().for_each(Event::shorten);

@@ -6,6 +6,8 @@ use super::schema::{ALIASES, SHORTHAND, SPELLINGS, SPREAD, VERBATIM};
 use crate::macros::not_one_of;
 use crate::{Code, Error, Result, Timestamp, limits, text};
 
+const TAG_LISTS: [&str; 3] = ["tags", "addTags", "removeTags"];
+
 /// A URL's query as arguments. A name that is repeated makes a list.
 pub fn query_arguments(query: &str) -> Map<String, Value> {
     let mut arguments = Map::new();
@@ -30,6 +32,9 @@ pub fn fields(schema: &Value, given: &mut Map<String, Value>) -> Result<()> {
         let is_absent = |value: &Value| {
             value.is_null() || is_empty(property, value) && !required(schema).any(|needed| needed == name)
         };
+        if TAG_LISTS.contains(&name.as_str()) {
+            split_at_commas(&mut value);
+        }
         if !is_absent(&value) {
             coerce(property, &mut value).map_err(|error| error.within(name))?;
         }
@@ -111,6 +116,20 @@ fn coerce(schema: &Value, value: &mut Value) -> Result<()> {
             text::excerpt(&other.to_string(), 60)
         ))),
     }
+}
+
+/// A tag holds no comma, so that `a,b` is two tags through every interface.
+fn split_at_commas(tags: &mut Value) {
+    let parts = |tag: Value| match tag.as_str() {
+        Some(text) => {
+            text.split(',').map(str::trim).filter(|part| !part.is_empty()).map(Value::from).collect()
+        }
+        None => vec![tag],
+    };
+    *tags = match convert("array", tags).unwrap_or_else(|| tags.take()) {
+        Value::Array(items) => items.into_iter().flat_map(parts).collect(),
+        other => other,
+    };
 }
 
 fn convert(declared: &str, value: &Value) -> Option<Value> {

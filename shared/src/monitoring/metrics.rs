@@ -7,8 +7,8 @@ use http::request::Parts;
 use serde::Deserialize;
 
 use super::traffic::{self, BUCKETS, Traffic};
-
 use crate::db::sql;
+use crate::tasks::Status;
 use crate::{App, Code, Result, access};
 
 /// A sample's name after its family's, with its labels; and its value.
@@ -37,9 +37,10 @@ async fn stored(app: &App) -> Result<String> {
         status: String,
         tasks: f64,
     }
-    let counts = sql("SELECT p.name AS project, c.status, sum(c.n) AS tasks
-                      FROM task_counts c JOIN projects p ON p.id = c.project
-                      WHERE c.status <> 'deleted' GROUP BY c.project, c.status");
+    let counts = sql("SELECT p.name AS project, s.value AS status,
+                        (SELECT total(n) FROM task_counts WHERE project = p.id AND status = s.value) AS tasks
+                      FROM projects p, json_each(:statuses) s WHERE s.value <> 'deleted'")
+    .bind_json(":statuses", Status::ALL);
     let [counts, events] = app.read([counts, sql("SELECT coalesce(max(id), 0) FROM events")]).await?;
     let sample =
         |Count { project, status, tasks }| (format!(r#"{{project="{project}",status="{status}"}}"#), tasks);

@@ -22,7 +22,7 @@ pub(super) const IDLE: &str = formatcp!(
        (SELECT closed FROM projects WHERE id = w.project) AS closed,
        NOT {WANTS_REVIEW} AND EXISTS (SELECT 1 FROM full_projects WHERE project = w.project) AS is_full,
        (SELECT min(not_before) FROM tasks INDEXED BY tasks_delayed WHERE project = w.project AND delayed) AS next_task_at,
-       {NEXT_DUE} AS next_due,
+       {NEXT_DUE} AS next_due, {WANTS_REVIEW} AS wants_review,
        iif(EXISTS (SELECT 1 FROM task_types WHERE uuid = lower(w.want_type) OR (project = w.project AND name = w.want_type)),
            NULL, w.want_type) AS unknown_type,
        (SELECT iif(max(name = w.want_state COLLATE NOCASE), NULL, group_concat(name, ', ')) FROM states
@@ -35,6 +35,7 @@ pub(super) struct Idle {
     locked_out: u64,
     closed: bool,
     is_full: bool,
+    wants_review: bool,
     next_task_at: Option<Timestamp>,
     pub next_due: Option<Timestamp>,
     unknown_type: Option<String>,
@@ -103,7 +104,14 @@ impl Idle {
             (reason.running, "running"),
             (reason.blocked, "blocked"),
             (reason.locked_out, "locked out"),
-            (reason.review, "in review"),
+            (
+                reason.review,
+                if self.wants_review {
+                    "in review, but taken, your own work, or for a person"
+                } else {
+                    "in review"
+                },
+            ),
             (reason.waiting, "waiting for a person"),
             (reason.queued, queued),
             (

@@ -69,7 +69,7 @@ impl Operation for GetBoard {
             );
             let selection = if crowded.contains(state) { selection } else { selection.among_few() };
             let sort = if workflow.kind(state).has_ended() { Sort::Created } else { Sort::Priority };
-            let rows = rows(call, &selection, sort, Some(Order::Desc), &self.fields);
+            let rows = rows(call, &selection, sort, Order::Desc, &self.fields);
             [rows.bind(":limit", self.limit.unwrap_or(20)), selection.total()]
         });
         let mut results = call

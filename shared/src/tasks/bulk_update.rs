@@ -116,7 +116,7 @@ impl BulkUpdate {
         (after, size): (Option<TaskId>, usize),
         now: Timestamp,
     ) -> Result<(BulkOutcome, Option<TaskId>)> {
-        let ids = format!("SELECT id FROM ({})", selection.ids(Sort::Created, Some(Order::Desc)));
+        let ids = format!("SELECT id FROM ({})", selection.ids(Sort::Created, Order::Desc));
         let matches = format!("{SELECT_TASKS} FROM tasks t WHERE t.id IN ({ids}) ORDER BY t.id DESC");
         let subtasks = format!(
             "{SELECT_TASKS} FROM tasks t WHERE :with_subtasks AND t.deleted_at IS NULL

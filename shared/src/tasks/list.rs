@@ -73,7 +73,7 @@ impl Operation for ListTasks {
         let selection = Selection::new(call, &self.filter, project.as_ref());
         let shrimp = [Field::Times].into_iter().filter(|_| call.toolset == Toolset::Shrimp);
         let fields: Vec<_> = self.fields.iter().copied().chain(shrimp).collect();
-        let rows = rows(call, &selection, self.sort.unwrap_or(Sort::Created), self.order, &fields);
+        let rows = rows(call, &selection, self.sort(), self.order(), &fields);
         let [rows, total] =
             call.read([self.after_cursor(self.page.bind_window(rows))?, selection.total()]).await?;
 
@@ -83,16 +83,31 @@ impl Operation for ListTasks {
         if self.page.limit.is_none() {
             list.tasks.iter_mut().for_each(|task| task.fit(&mut Budget::new(8000)));
         }
-        list.next_cursor = self.page.cursor_after(&rows, &mut list.tasks);
+        list.next_cursor =
+            self.page.cursor_after(&rows, &mut list.tasks).map(|position| self.cursor_prefix() + &position);
         Ok(list)
     }
 }
 
 impl ListTasks {
+    fn sort(&self) -> Sort {
+        self.sort.unwrap_or(Sort::Created)
+    }
+
+    fn order(&self) -> Order {
+        self.order.unwrap_or(self.sort().usual_order())
+    }
+
+    /// A position means something only in its own order.
+    fn cursor_prefix(&self) -> String {
+        format!("{}.{}.", self.sort(), self.order())
+    }
+
     fn after_cursor(&self, statement: Statement) -> Result<Statement> {
         let Some(cursor) = &self.page.cursor else { return Ok(statement) };
         let parts = cursor
-            .split_once('.')
+            .strip_prefix(&self.cursor_prefix())
+            .and_then(|position| position.split_once('.'))
             .and_then(|(key, id)| Some((key.parse::<i64>().ok()?, id.parse::<i64>().ok()?)));
         let (key, id) = parts.ok_or_else(Page::bad_cursor)?;
         Ok(statement.bind(":after_key", key).bind(":after", id))
@@ -104,12 +119,12 @@ pub(super) fn rows(
     call: &Call,
     selection: &Selection,
     sort: Sort,
-    order: Option<Order>,
+    order: Order,
     fields: &[Field],
 ) -> Statement {
     let wanted = FIELDS.iter().filter(|(name, _)| fields.iter().any(|field| field.as_str() == *name));
     let more: String = wanted.map(|(_, columns)| format!(", {columns}")).collect();
-    let direction = if (sort, order) == (Sort::Created, Some(Order::Desc)) { "DESC" } else { "ASC" };
+    let direction = if (sort, order) == (Sort::Created, Order::Desc) { "DESC" } else { "ASC" };
     let text = format!(
         "SELECT page.key || '.' || t.id AS position, {ROW} {more}
          FROM ({}) page CROSS JOIN tasks t ON t.id = page.id ORDER BY page.key, page.id {direction}",

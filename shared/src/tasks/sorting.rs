@@ -13,6 +13,12 @@ word_enum! {
     }
 }
 
+impl Sort {
+    pub fn usual_order(self) -> Order {
+        if matches!(self, Self::Priority | Self::Updated) { Order::Desc } else { Order::Asc }
+    }
+}
+
 /// The key of a task with no due date, which comes last in either order.
 const UNDATED: i64 = i64::MAX;
 const WINDOW: &str = "LIMIT :limit OFFSET :offset";
@@ -49,9 +55,7 @@ fn sign(order: Order) -> &'static str {
 
 impl Selection {
     /// A query for `id` and the sort `key`, in order, after the cursor `(:after_key, :after)` and within `:limit` and `:offset`.
-    pub fn ids(&self, sort: Sort, order: Option<Order>) -> String {
-        let usual = if matches!(sort, Sort::Priority | Sort::Updated) { Order::Desc } else { Order::Asc };
-        let order = order.unwrap_or(usual);
+    pub fn ids(&self, sort: Sort, order: Order) -> String {
         if let Some((source, id)) =
             self.source.or(self.spans_server.then_some(("tasks t NOT INDEXED", "t.id")))
         {

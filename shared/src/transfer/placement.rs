@@ -130,7 +130,8 @@ impl Placed<'_> {
         let review = *record.review.get_or_insert(if is_completed { Review::None } else { project.review() });
         if is_completed {
             record.approved |= review != Review::None;
-            record.completed_at = record.completed_at.or(record.updated_at);
+            record.completed_at =
+                record.completed_at.or(record.updated_at).or(record.created_at).or(Some(call.now()));
         } else if record.kind != Some(Kind::Cancelled) {
             project.require_room_for(review)?;
         }

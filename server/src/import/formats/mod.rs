@@ -110,6 +110,10 @@ fn detect(path: &Path, text: &str) -> Result<Format> {
         || first.as_object().is_some_and(|tags| tags.values().any(|tag| tag["tasks"].is_array()))
     {
         Format::TaskMaster
+    } else if has("ref") && has("state") {
+        bail!(
+            "These are rows of a filtered export, which leaves out too much. Export without filters, or as CSV."
+        )
     } else if has("_type") || has("id") && has("title") {
         Format::Beads
     } else {

@@ -84,6 +84,19 @@ async fn every_sort_pages_by_cursor_through_each_task_once() {
 }
 
 #[tokio::test]
+async fn a_filter_that_would_silently_mislead_is_read_as_meant_or_refused() {
+    let project = Project::new().await;
+    let tasks = queue_tasks(&project, 2, |_| json!({ "title": "Tagged", "tags": ["web, design"] })).await;
+    assert_eq!(project.listed(json!({ "tags": "design,web" })).await, tasks);
+
+    let cursor = project.ok("list_tasks", json!({ "sort": "due", "limit": 1 })).await["nextCursor"].take();
+    let refusal = project.err("list_tasks", json!({ "sort": "priority", "cursor": cursor })).await;
+    assert!(refusal["message"].as_str().unwrap().starts_with("cursor:"));
+    let refusal = project.err("list_events", json!({ "actor": "nobody-at-all" })).await;
+    assert!(refusal["message"].as_str().unwrap().contains("no actor"));
+}
+
+#[tokio::test]
 async fn a_boards_filters_hold_in_crowded_and_sparse_columns_alike() {
     let project = Project::new().await;
     let task = |n: usize| match n % 200 {

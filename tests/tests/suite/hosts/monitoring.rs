@@ -50,6 +50,7 @@ async fn admins_alone_get_metrics_that_prometheus_can_parse() {
     let samples: Value = server.script("tests/interop/scrape.py").run().await.parse().unwrap();
     assert_eq!(samples[format!("taskyard_tasks {} queued", project.name)], 2.0);
     assert_eq!(samples[format!("taskyard_tasks {} running", project.name)], 1.0);
+    assert_eq!(samples[format!("taskyard_tasks {} failed", project.name)], 0.0);
     assert_eq!(samples["taskyard_requests_total /metrics 403"], 1.0);
     assert_eq!(samples["taskyard_request_duration_seconds_bucket /metrics +Inf"], 2.0);
     assert!(samples["taskyard_events_total"].as_f64().unwrap() >= 4.0);

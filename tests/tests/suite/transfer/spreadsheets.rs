@@ -31,6 +31,7 @@ async fn ordinary_variants_give_the_same_tasks() {
         format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
         format!("sep=;\n{}", CLEAN.replace(',', ";")),
         CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', ", ").replace("Due date", "\"Due date\""),
         format!("Tasks, as of May\nName\n,,,\n{CLEAN},,,\n\n"),
         format!("```csv\n{CLEAN}```\n"),
         format!("{CLEAN}Total,2,,\n"),
@@ -46,6 +47,16 @@ async fn ordinary_variants_give_the_same_tasks() {
         assert_eq!(content(&variant, &[]).await, expected, "{variant}");
     }
     assert_eq!(content(&with_dates("03/02/2027", "2027-03-25"), &["--date-order", "dmy"]).await, expected);
+}
+
+#[tokio::test]
+async fn a_task_that_its_family_blocks_is_not_put_on_hold() {
+    let project = Project::new().await;
+    let text = "id,title,status,parent,depends on\n1,Base,todo,,\n2,Goal,blocked,,1\n3,Part,blocked,2,\n\
+                4,Other goal,blocked,,\n5,Other part,todo,4,\n6,Alone,blocked,,\n";
+    import_text(&project, text, &[]).await.unwrap();
+    let statuses: Vec<_> = tasks(&project).await.iter().map(|task| task["status"].clone()).collect();
+    assert_eq!(statuses, ["queued", "blocked", "blocked", "blocked", "queued", "waiting"]);
 }
 
 #[tokio::test]

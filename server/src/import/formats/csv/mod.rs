@@ -4,6 +4,7 @@ mod columns;
 mod dates;
 mod faults;
 mod links;
+mod padding;
 mod priorities;
 mod row;
 mod table;

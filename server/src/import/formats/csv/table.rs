@@ -9,10 +9,13 @@ use taskyard_core::task_types::TaskType;
 
 use super::columns::{Column, Field, columns};
 use super::faults::{Faults, Place};
+use super::padding::without_padding;
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How many rows may stand above the header.
 const TITLE_ROWS: usize = 30;
+/// How far into the file the header may end.
+const HEADER_BYTES: usize = 1024 * 1024;
 /// A row of our own after the file's. An unclosed quote swallows it, which the parser does not count as an error.
 const LAST_ROW: &str = "\0";
 
@@ -32,7 +35,7 @@ impl Table {
             ensure!(missing.is_empty(), "The type {} needs columns named {missing:?}.", task_type.name);
         }
 
-        let mut rows = rows_after(position, text, separator)?;
+        let mut rows = rows_after(position, &without_padding(text, separator), separator)?;
         rows.retain(|(_, record)| !is_decoration(record) && *record != header);
         // Empty cells past the header's end are harmless in every row, but in just some they hide a shift.
         let width = rows.iter().map(|(_, record)| record.len()).min().unwrap_or(0).max(header.len());
@@ -77,8 +80,10 @@ fn reader(text: &str, separator: u8) -> Reader<impl Read> {
 /// Of the first rows, under each separator, the earliest in which most names mean something.
 fn find_header(text: &str, task_type: Option<&TaskType>) -> Result<(u8, usize, StringRecord)> {
     let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-        let records = reader(text, separator).into_records().take(TITLE_ROWS).map_while(Result::ok);
-        records.enumerate().map(move |(position, record)| (separator, position, record))
+        let text = without_padding(&text[..text.floor_char_boundary(HEADER_BYTES)], separator);
+        let records: Vec<_> =
+            reader(&text, separator).into_records().take(TITLE_ROWS).map_while(Result::ok).collect();
+        records.into_iter().enumerate().map(move |(position, record)| (separator, position, record))
     });
     let scored = candidates.filter_map(|candidate| {
         let columns = columns(candidate.2.iter(), task_type);
