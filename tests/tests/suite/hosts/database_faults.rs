@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use taskyard_core::catalog::{self, Effect};
 use taskyard_tests::*;
 
 /// Calls on a project where task 1 is claimed under `$LEASE`, 3 depends on 2, 4 has failed, 5 is deleted,
@@ -37,6 +38,26 @@ const CALLS: &str = r#"
     answer_question         {"taskId": "$PROJECT/6", "answer": "That one"}
     verify_task             {"taskId": "$PROJECT/7", "issues": ["It is wrong"]}
     research_mode           {"topic": "Leases"}
+    create_project          {"name": "$PROJECT-twin", "requestId": "$PROJECT"}
+    set_workflow            {"workflow": $WORKFLOW}
+    update_comment          {"commentId": $COMMENT, "body": "Edited"}
+    add_attachment          {"taskId": "$PROJECT/2", "type": "git_branch", "reference": "main", "requestId": "$PROJECT"}
+    remove_attachment       {"attachmentId": $ATTACHMENT}
+    import_tasks            {"projectId": "$PROJECT", "tasks": [{"key": "a", "title": "A"}]}
+    link_imported_tasks     {"projectId": "$PROJECT", "tasks": [{"key": $IMPORTED}]}
+    create_actor            {"name": "$PROJECT", "requestId": "$PROJECT"}
+    update_actor            {"name": $ACTOR, "role": "worker"}
+    create_sign_in_link     {"name": $ACTOR, "requestId": "$PROJECT"}
+    create_key              {"name": $ACTOR, "requestId": "$PROJECT"}
+    update_key              {"keyId": $KEY, "role": "worker"}
+    rotate_key              {"keyId": $KEY}
+    revoke_key              {"keyId": $KEY}
+    create_lease_token      {"leaseId": "$LEASE"}
+    create_client           {"name": "App", "redirectUris": ["$URL"], "requestId": "$PROJECT"}
+    delete_client           {"clientId": $CLIENT}
+    create_webhook          {"url": "$URL", "events": ["signed_in"], "requestId": "$PROJECT"}
+    update_webhook          {"id": $WEBHOOK, "active": false}
+    delete_webhook          {"id": $WEBHOOK}
     get_task                {"taskId": "$PROJECT/1"}
     list_tasks              {"query": "task"}
     list_events             {}
@@ -45,11 +66,31 @@ const CALLS: &str = r#"
     whoami                  {}
 "#;
 
+/// What some calls need first: its name above, the call that makes it, and where that call's answer has it.
+const FIXTURES: &str = r#"
+    $WORKFLOW    /workflow         get_workflow    {}
+    $COMMENT     /comment/id       add_comment     {"taskId": "$PROJECT/2", "body": "A note"}
+    $ATTACHMENT  /attachment/id    add_attachment  {"taskId": "$PROJECT/2", "type": "git_branch", "reference": "main"}
+    $IMPORTED    /created          import_tasks    {"projectId": "$PROJECT", "tasks": [{"key": "1", "title": "A"}], "willLink": true}
+    $ACTOR       /actor/name       create_actor    {"name": "$PROJECT", "type": "human"}
+    $KEY         /key/id           create_actor    {"name": "$PROJECT", "type": "ai_agent"}
+    $CLIENT      /client/clientId  create_client   {"name": "App", "redirectUris": ["$URL"]}
+    $WEBHOOK     /webhook/id       create_webhook  {"url": "$URL", "events": ["signed_in"]}
+"#;
+
+/// These need a browser's consent or a delivery.
+const LEFT_OUT: [&str; 3] = ["update_grant", "revoke_grant", "resend_delivery"];
+
+fn first_word(line: &str) -> (&str, &str) {
+    line.trim().split_once(' ').unwrap()
+}
+
 struct Trial<'a> {
     server: &'a InProcess,
     project: Project,
     tool: &'a str,
     arguments: Value,
+    last_event: i64,
 }
 
 impl<'a> Trial<'a> {
@@ -68,31 +109,43 @@ impl<'a> Trial<'a> {
         project.ok("ask_question", json!({ "leaseId": claim(6).await, "question": "Which?" })).await;
         project.ok("complete_task", json!({ "leaseId": claim(7).await })).await;
 
-        let (tool, arguments) = line.trim().split_once(' ').unwrap();
-        let arguments =
-            arguments.replace("$PROJECT", &project.name).replace("$LEASE", claim(1).await.as_str().unwrap());
+        let lease = claim(1).await;
+        let fill = |text: &str| {
+            let text = text.replace("$PROJECT", &project.name).replace("$URL", &server.url("/healthz"));
+            text.replace("$LEASE", lease.as_str().unwrap())
+        };
+        let (tool, arguments) = first_word(line);
+        let mut arguments = fill(arguments);
+        for (name, rest) in FIXTURES.trim().lines().map(first_word).filter(|(name, _)| line.contains(name)) {
+            let (place, call) = first_word(rest);
+            let (maker, wanted) = first_word(call);
+            let made = project.ok(maker, fill(wanted).parse().unwrap()).await;
+            arguments = arguments.replace(name, &made.pointer(place).unwrap().to_string());
+        }
+        let last_event = server.database.query("SELECT max(id) FROM events").await.scalar().unwrap();
         // The server forgets the key, so that looking it up is among the calls that fail.
         server.advance(Duration::from_secs(10));
-        Self { server, project, tool, arguments: arguments.parse().unwrap() }
+        Self { server, project, tool, arguments: arguments.parse().unwrap(), last_event }
     }
 
     async fn call(&self) -> Result<Value, Value> {
         self.project.call(self.tool, self.arguments.clone()).await
     }
 
-    /// The project's tasks and events, without what differs from one project to the next.
+    /// The project's tasks and the new events, without what differs from one project to the next.
     async fn state(&self) -> Vec<String> {
         let project = format!("(SELECT id FROM projects WHERE name = '{}')", self.project.name);
         let state = format!(
             "SELECT json_array(num, status, state, priority, attempts) FROM tasks WHERE project = {project}
-             UNION ALL SELECT kind FROM events WHERE project = {project} ORDER BY 1"
+             UNION ALL SELECT kind FROM events WHERE id > {} ORDER BY 1",
+            self.last_event
         );
         self.server.database.query(&state).await.column().unwrap()
     }
 }
 
 async fn assert_all_or_nothing(fault: Fault) {
-    let server = InProcess::start(&[]).await;
+    let server = InProcess::start(&[("TASKYARD_ALLOW_PRIVATE_WEBHOOKS", "true")]).await;
     server.admin().ok("create_project", json!({ "name": "elsewhere" })).await;
     for line in CALLS.trim().lines() {
         let unharmed = Trial::prepare(&server, line).await;
@@ -121,6 +174,14 @@ async fn assert_all_or_nothing(fault: Fault) {
         }
     }
     server.database.assert_intact().await;
+}
+
+#[test]
+fn every_operation_that_writes_is_tried() {
+    let tried: Vec<_> = CALLS.trim().lines().map(|line| first_word(line).0).chain(LEFT_OUT).collect();
+    for entry in catalog::entries().filter(|entry| entry.spec.effect != Effect::Read) {
+        assert!(tried.contains(&entry.spec.name), "{}", entry.spec.name);
+    }
 }
 
 #[tokio::test]
