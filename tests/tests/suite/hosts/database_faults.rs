@@ -73,7 +73,7 @@ const FIXTURES: &str = r#"
     $ATTACHMENT  /attachment/id    add_attachment  {"taskId": "$PROJECT/2", "type": "git_branch", "reference": "main"}
     $IMPORTED    /created          import_tasks    {"projectId": "$PROJECT", "tasks": [{"key": "1", "title": "A"}], "willLink": true}
     $ACTOR       /actor/name       create_actor    {"name": "$PROJECT", "type": "human"}
-    $KEY         /key/id           create_actor    {"name": "$PROJECT", "type": "ai_agent"}
+    $KEY         /keyId            create_actor    {"name": "$PROJECT", "type": "ai_agent"}
     $CLIENT      /client/clientId  create_client   {"name": "App", "redirectUris": ["$URL"]}
     $WEBHOOK     /webhook/id       create_webhook  {"url": "$URL", "events": ["signed_in"]}
 "#;
