@@ -55,7 +55,7 @@ async fn every_sort_pages_by_cursor_through_each_task_once() {
             "title": "Sorted",
             "priority": n % 5,
             "hold": n % 2 == 1,
-            "dueAt": (n % 3 != 0).then(|| format!("20{}-01-01T00:00:00Z", 60 - n / 2)),
+            "dueAt": (!n.is_multiple_of(3)).then(|| format!("20{}-01-01T00:00:00Z", 60 - n / 2)),
         })
     };
     let tasks = queue_tasks(&project, 11, task).await;
