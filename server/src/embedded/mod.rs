@@ -17,6 +17,8 @@ use taskyard_core::db::{Batch, DbError, Mode, Rows, Statement};
 use taskyard_core::ports::Database;
 use tokio::sync::{mpsc, oneshot};
 
+use self::connection::Connection;
+
 /// How many batches may wait for the writer, or for a reader, before callers are turned away.
 const QUEUE_LENGTH: usize = 4096;
 const READERS: usize = 4;
@@ -43,11 +45,12 @@ impl EmbeddedDatabase {
         let (writes, write_queue) = mpsc::channel(QUEUE_LENGTH);
         let (reads, read_queue) = mpsc::channel(QUEUE_LENGTH);
         let read_queue = Arc::new(Mutex::new(read_queue));
-        let mut threads = vec![spawn("db-writer", move || writer::serve(writer, write_queue))?];
+        let mut threads = Vec::new();
         for reader in readers {
             let queue = Arc::clone(&read_queue);
-            threads.push(spawn("db-reader", move || readers::serve(reader, &queue))?);
+            threads.push(spawn("db-reader", reader, move |reader| readers::serve(reader, &queue))?);
         }
+        threads.push(spawn("db-writer", writer, move |writer| writer::serve(writer, write_queue))?);
         Ok(Self { writes, reads, _threads: Threads(threads) })
     }
 }
@@ -62,17 +65,25 @@ impl Database for EmbeddedDatabase {
     }
 }
 
-fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
-    Ok(thread::Builder::new().name(name.into()).spawn(work)?)
+fn spawn(
+    name: &str,
+    mut connection: Connection,
+    work: impl FnOnce(&mut Connection) + Send + 'static,
+) -> Result<JoinHandle<Connection>> {
+    Ok(thread::Builder::new().name(name.into()).spawn(move || {
+        work(&mut connection);
+        connection
+    })?)
 }
 
-/// Waits for the connections to close, which folds the write-ahead log into the file.
-struct Threads(Vec<JoinHandle<()>>);
+/// Closes the connections one by one, the writer's last. A connection folds the write-ahead log into the
+/// file only if it finds no other open, so two that closed at once would each leave it to the other.
+struct Threads(Vec<JoinHandle<Connection>>);
 
 impl Drop for Threads {
     fn drop(&mut self) {
         for thread in self.0.drain(..) {
-            _ = thread.join();
+            drop(thread.join());
         }
     }
 }

@@ -8,10 +8,10 @@ use tokio::sync::mpsc::Receiver;
 use super::connection::Connection;
 use super::{Job, Outcome};
 
-pub(super) fn serve(mut connection: Connection, queue: &Mutex<Receiver<Job>>) {
+pub(super) fn serve(connection: &mut Connection, queue: &Mutex<Receiver<Job>>) {
     while let Some(job) = next_job(queue) {
         if !job.reply.is_closed() {
-            let outcome = read_snapshot(&mut connection, &job.statements);
+            let outcome = read_snapshot(connection, &job.statements);
             connection.abandon();
             _ = job.reply.send(outcome);
         }

@@ -81,3 +81,14 @@ async fn a_full_disk_refuses_writes_until_there_is_room() {
     write(&database, large()).await.unwrap();
     assert_eq!(stored(&database).await, [1, 2]);
 }
+
+#[tokio::test]
+async fn a_closed_database_is_whole_in_its_one_file() {
+    // Connections that close at the same moment leave the log behind only now and then.
+    for round in 0..100 {
+        let (directory, database) = numbers().await;
+        join_all((0..4 * READERS).map(|_| stored(&database))).await;
+        drop(database);
+        assert_eq!(std::fs::read_dir(directory.path()).unwrap().count(), 1, "in round {round}");
+    }
+}

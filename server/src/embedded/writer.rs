@@ -12,14 +12,14 @@ use super::{Job, Outcome};
 /// A group takes on no more batches after this long, so that its first caller is not kept waiting.
 const GROUP_TIME: Duration = Duration::from_millis(4);
 
-pub(super) fn serve(mut connection: Connection, mut queue: Receiver<Job>) {
+pub(super) fn serve(connection: &mut Connection, mut queue: Receiver<Job>) {
     let (mut group, mut just_answered) = (Vec::new(), 0);
     while let Some(first) = queue.blocking_recv() {
         // Those just answered will soon call again. A group takes half of all callers, so that it is written
         // while the other half is being answered; if all shared one group, the two jobs would take turns.
         let size = usize::div_ceil(just_answered + 1 + queue.len(), 2);
         let rest = iter::from_fn(|| queue.try_recv().ok()).take(size - 1);
-        let committed = commit_group(&mut connection, first, rest, &mut group);
+        let committed = commit_group(connection, first, rest, &mut group);
         just_answered = group.len();
         connection.abandon();
         for (job, outcome) in group.drain(..) {
