@@ -10,11 +10,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::{EventId, EventKind};
+use super::{EventId, EventKind, ListEvents};
 use crate::access;
-use crate::catalog::{Call, SCOPE};
+use crate::catalog::{Call, Operation, SCOPE};
 use crate::db::{Json, Statement};
-use crate::tasks::Status;
+use crate::tasks::{REF, Status};
 use crate::time::minutes;
 use crate::{Result, Timestamp};
 
@@ -47,7 +47,7 @@ pub(crate) const SELECT_EVENTS: &str = formatcp!(
     "SELECT e.id, e.at, e.kind, e.agent AS agentName, e.state, e.status, t.uuid AS taskId,
        (SELECT name FROM actors WHERE id = e.actor) AS actor,
        (SELECT name FROM projects WHERE id = e.project) AS project,
-       (SELECT name || '/' || t.num FROM projects WHERE id = t.project) AS task,
+       {REF} AS task,
        iif(:scope IS NULL OR e.tells_of IS NULL OR e.tells_of IN {SCOPE}, e.data, NULL) AS data
      FROM events e LEFT JOIN tasks t ON t.id = e.task
      WHERE {VISIBLE}"
@@ -57,6 +57,10 @@ pub(crate) const LAST_EVENT: &str = "(SELECT coalesce(max(id), 0) FROM events)";
 
 pub(crate) fn events_sql(call: &Call, text: impl Into<std::borrow::Cow<'static, str>>) -> Statement {
     call.sql(text).bind(":sees_server", call.caller.runs_the_server())
+}
+
+pub(crate) async fn last_event(call: &Call) -> Result<EventId> {
+    call.read([call.sql(formatcp!("SELECT {LAST_EVENT}"))]).await?[0].scalar()
 }
 
 const PAGE: u32 = 200;
@@ -73,10 +77,11 @@ pub(crate) async fn follow(
     request: Parts,
     after: Option<EventId>,
 ) -> Result<BoxStream<'static, Vec<Event>>> {
+    call.caller.permit(&ListEvents::SPEC)?;
     let wakeups = call.app.ports.wakeups.listen();
     let position = match after {
         Some(position) => position,
-        None => call.read([call.sql(formatcp!("SELECT {LAST_EVENT}"))]).await?[0].scalar()?,
+        None => last_event(&call).await?,
     };
     let follower = Follower {
         ends_at: call.now() + LIFETIME,

@@ -8,7 +8,7 @@ mod notifications;
 pub(crate) use event::NewEvent;
 pub use event::{EventId, EventKind};
 pub use feed::Event;
-pub(crate) use feed::{LAST_EVENT, SELECT_EVENTS, events_sql, follow};
+pub(crate) use feed::{LAST_EVENT, SELECT_EVENTS, events_sql, follow, last_event};
 pub use list_events::ListEvents;
 pub(crate) use notifications::{Notifications, ScanMarks, look_for_notifications, take_notifications};
 

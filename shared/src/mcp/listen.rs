@@ -9,8 +9,8 @@ use super::endpoint::refuse;
 use super::message::{Answer, Content, Message, Notification, Reply};
 use super::resources::Address;
 use super::sse;
-use crate::activity::{self, Event, ListEvents};
-use crate::catalog::{Call, Operation};
+use crate::activity::{self, Event};
+use crate::catalog::Call;
 
 const MAX_URIS: usize = 1000;
 
@@ -21,11 +21,7 @@ pub(super) async fn open(call: Call, request: Parts, id: Value, message: Message
         .filter_map(|uri| Some((uri.to_owned(), Address::parse(uri).ok()?)))
         .filter(|(_, address)| call.caller.permit(&address.entry.spec).is_ok())
         .collect();
-    let events = async {
-        call.caller.permit(&ListEvents::SPEC)?;
-        activity::follow(call, request, None).await
-    };
-    let events = match events.await {
+    let events = match activity::follow(call, request, None).await {
         Ok(events) => events,
         Err(error) => return refuse(error.code.status(), Some(id), error.into()),
     };

@@ -35,6 +35,9 @@ pub(super) struct Filter {
     pub task_ids: Option<Vec<TaskKey>>,
 }
 
+/// Whether the waiting task `t` needs a person.
+pub(crate) const IS_PARKED: &str = "(t.hold IN ('releases', 'rejections') OR t.subtasks = 'stuck')";
+
 word_enum! {
     /// A status, or a group: `pending` is queued, blocked or held; `open` has not ended; `parked` needs a person.
     pub(super) enum StatusFilter {
@@ -70,7 +73,7 @@ impl StatusFilter {
     pub fn condition(self) -> Option<&'static str> {
         match self {
             Self::Pending => Some("(t.status <> 'waiting' OR t.hold IS NOT NULL)"),
-            Self::Parked => Some("(t.hold IN ('releases', 'rejections') OR t.subtasks = 'stuck')"),
+            Self::Parked => Some(IS_PARKED),
             _ => None,
         }
     }

@@ -40,6 +40,7 @@ pub(crate) use columns::{EVERYTHING, REF, ROW, SUMMARY, TEMPLATE, VISIBLE_REF, v
 pub use create::{CreateTask, CreateTasks};
 pub(crate) use creation::Creation;
 pub use delete::{DeleteTask, RestoreTask};
+pub(crate) use filter::IS_PARKED;
 pub use get::{GetTask, TaskDetail};
 pub use get_related::{Attempt, Related};
 pub(crate) use key::{NAMED_TASKS, TASK, deleted};

@@ -9,9 +9,7 @@ use http::request::Parts;
 use serde::Deserialize;
 
 use super::caller;
-use super::pulse::Pulse;
-use crate::activity::{self, Event, EventId, ListEvents};
-use crate::catalog::Operation;
+use crate::activity::{self, Event, EventId};
 use crate::webhooks::Payload;
 use crate::{App, Error, Result};
 
@@ -40,14 +38,13 @@ struct Options {
 impl Feed {
     pub async fn open(app: App, request: &Parts) -> Result<Self> {
         let call = caller::call(&app, request).await?;
-        call.caller.permit(&ListEvents::SPEC)?;
         let options = Query::<Options>::try_from_uri(&request.uri)
             .map_err(|cause| Error::invalid(cause.body_text()))?;
         let project = call.named_project(options.project.as_deref()).await?.map(|project| project.name);
         // A browser that reconnects repeats the URL, so the header is the later of the two.
         let start = match last_event_id(request)?.or(options.after) {
             Some(seen) => seen,
-            None => Pulse::read(&call).await?.last_event,
+            None => activity::last_event(&call).await?,
         };
         let mut position = start;
         let batches = activity::follow(call, request.clone(), Some(start)).await?.map(move |mut events| {

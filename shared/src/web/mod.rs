@@ -5,7 +5,6 @@ mod caller;
 mod document;
 mod feed;
 mod pages;
-mod pulse;
 mod rest;
 mod streams;
 mod ui;

@@ -12,6 +12,7 @@ mod insights;
 mod list;
 mod project_settings;
 mod projects;
+mod pulse;
 mod requests;
 mod settings;
 mod sidebar;

@@ -18,7 +18,7 @@ pub(super) fn sidebar(visit: &Visit, place: &str) -> Markup {
     html! {
         nav.sidebar #sidebar popover aria-label="Main" {
             (brand())
-            (entry("inbox", "Inbox", "/inbox", Some("i"), visit.inbox_size()))
+            (entry("inbox", "Inbox", "/inbox", Some("i"), visit.pulse.inbox_size))
             (entry("agent", "Agents", "/agents", None, 0))
             (entry("search", "Search", "/search", Some("/"), 0))
             .group {

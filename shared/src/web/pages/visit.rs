@@ -10,10 +10,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::form_urlencoded;
 
+use super::pulse::Pulse;
 use crate::catalog::Call;
 use crate::projects::{ListProjects, ProjectView};
-use crate::tasks::ListTasks;
-use crate::web::pulse::Pulse;
 use crate::web::ui::link;
 use crate::web::{Document, caller};
 use crate::{App, Code, Error, Result, access};
@@ -24,7 +23,6 @@ pub(super) struct Visit {
     pub projects: Vec<ProjectView>,
     /// Read before the page's content, so that a stream which starts at its event misses no change.
     pub pulse: Pulse,
-    parked_tasks: u64,
 }
 
 impl FromRequestParts<App> for Visit {
@@ -49,23 +47,9 @@ impl FromRequestParts<App> for Visit {
 impl Visit {
     async fn start(app: &App, request: &Parts) -> Result<Self> {
         let call = caller::call(app, request).await?;
-        let (pulse, list, parked) = try_join!(
-            Pulse::read(&call),
-            call.perform::<ListProjects>(json!({ "limit": 100 })),
-            call.perform::<ListTasks>(json!({ "status": "parked", "limit": 1 })),
-        )?;
-        Ok(Self {
-            call,
-            uri: request.uri.clone(),
-            projects: list.projects,
-            pulse,
-            parked_tasks: parked.total,
-        })
-    }
-
-    /// How many things the inbox holds.
-    pub fn inbox_size(&self) -> u64 {
-        self.pulse.requests + self.parked_tasks
+        let (pulse, list) =
+            try_join!(Pulse::read(&call), call.perform::<ListProjects>(json!({ "limit": 100 })))?;
+        Ok(Self { call, uri: request.uri.clone(), projects: list.projects, pulse })
     }
 
     pub fn title_of<'a>(&'a self, project: &'a str) -> &'a str {

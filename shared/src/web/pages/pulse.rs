@@ -1,4 +1,4 @@
-//! The two figures that every page and stream starts from, in one cheap read.
+//! The two figures that every page starts from, in one cheap read.
 
 use const_format::formatcp;
 
@@ -7,12 +7,13 @@ use crate::activity::{EventId, LAST_EVENT};
 use crate::catalog::{Call, SCOPE};
 use crate::planning::{Question, SELECT_QUESTIONS};
 use crate::projects::Counts;
+use crate::tasks::IS_PARKED;
 
 #[derive(serde::Deserialize)]
 pub(super) struct Pulse {
     pub last_event: EventId,
-    /// Open questions, tasks to review and failed tasks.
-    pub requests: u64,
+    /// Open questions, and tasks that are to review, failed or parked.
+    pub inbox_size: u64,
 }
 
 impl Pulse {
@@ -20,7 +21,9 @@ impl Pulse {
         let select = formatcp!(
             "SELECT {LAST_EVENT} AS last_event,
                (SELECT count(*) FROM ({SELECT_QUESTIONS} WHERE {} LIMIT 1000))
-                 + coalesce(review + failed, 0) AS requests
+                 + (SELECT count(*) FROM (SELECT 1 FROM tasks t INDEXED BY tasks_parked
+                    WHERE {IS_PARKED} AND +t.status = 'waiting' AND (:scope IS NULL OR t.project IN {SCOPE}) LIMIT 1000))
+                 + coalesce(review + failed, 0) AS inbox_size
              FROM ({} AND (:scope IS NULL OR project IN {SCOPE}))",
             Question::IS_OPEN,
             Counts::SELECT
