@@ -1,6 +1,6 @@
 use super::LinkKind;
 use crate::catalog::prelude::*;
-use crate::tasks::{Status, TASK, TaskKey};
+use crate::tasks::{REF, Status, TASK, TaskKey};
 
 /// A link from `task` to `dependsOn`. An end that the caller may not see is `hidden`, with no title or status.
 #[skip_serializing_none]
@@ -21,7 +21,7 @@ pub struct Dependency {
 /// Selects [`Dependency`]s from `l`.
 pub(crate) const SELECT_DEPENDENCIES: &str = formatcp!(
     "SELECT l.id, l.kind AS type,
-       coalesce((SELECT name || '/' || t.num FROM projects WHERE id = t.project), 'hidden') AS task,
+       coalesce({REF}, 'hidden') AS task,
        t.title AS taskTitle, t.status AS taskStatus,
        coalesce((SELECT name || '/' || o.num FROM projects WHERE id = o.project), 'hidden') AS dependsOn, o.title, o.status
      FROM links l LEFT JOIN tasks t ON t.id = l.task AND (:scope IS NULL OR t.project IN {SCOPE})

@@ -97,6 +97,7 @@ impl Existing {
             lease.agent_name.clone().map(|agent| Holder { actor: lease.actor.to_ascii_lowercase(), agent });
         let locks = task.locks.iter().filter(|_| task.kind == Some(Kind::Running));
         let locks: Vec<_> = locks.map(|path| format!("{path}/")).collect();
+        // The rule of the `lock_conflicts` view, which cannot see tasks that are not stored yet.
         let is_held =
             |path: &String| self.locks.iter().any(|held| held.starts_with(path) || path.starts_with(held));
         if locks.iter().any(is_held) || holder.is_some_and(|holder| !self.holders.insert(holder)) {

@@ -9,6 +9,7 @@ use super::TaskRecord;
 use super::existing::Existing;
 use crate::catalog::prelude::*;
 use crate::links::cycles::{self, Vertex};
+use crate::tasks::REF;
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct OlderTasks {
@@ -29,18 +30,19 @@ struct Waiter {
 }
 
 /// The walk of [`cycles`], backwards from the ends of `:parents`.
-const WAITERS: &str = "
-    WITH RECURSIVE waits (id, is_end) AS (
+const WAITERS: &str = formatcp!(
+    "WITH RECURSIVE waits (id, is_end) AS (
       SELECT value, 1 FROM json_each(:parents)
       UNION SELECT t.parent, 1 FROM waits w CROSS JOIN tasks t ON t.id = w.id WHERE w.is_end AND t.parent IS NOT NULL
       UNION SELECT l.task, 0 FROM waits w CROSS JOIN links l ON l.target = w.id AND l.kind = 'depends_on' WHERE w.is_end
       UNION SELECT w.id, 1 FROM waits w WHERE NOT w.is_end
       UNION SELECT t.id, 0 FROM waits w CROSS JOIN tasks t ON t.parent = w.id WHERE NOT w.is_end)
-    SELECT t.uuid AS id, (SELECT name FROM projects WHERE id = t.project) || '/' || t.num AS ref,
+    SELECT t.uuid AS id, {REF} AS ref,
       (SELECT uuid FROM tasks WHERE id = t.parent) AS parentId,
       (SELECT json_group_array(o.uuid) FROM links l CROSS JOIN tasks o ON o.id = l.target
        WHERE l.task = t.id AND l.kind = 'depends_on') AS dependsOn
-    FROM waits w CROSS JOIN tasks t ON t.id = w.id WHERE w.is_end";
+    FROM waits w CROSS JOIN tasks t ON t.id = w.id WHERE w.is_end"
+);
 
 impl OlderTasks {
     pub(super) async fn read(call: &Call, existing: &Existing, tasks: &[TaskRecord]) -> Result<Self> {
