@@ -5,8 +5,11 @@ use crate::catalog::prelude::*;
 use crate::links::NewComment;
 use crate::projects::Project;
 use crate::queue::Report;
-use crate::tasks::{Changes, Outcome, SUMMARY, Status, TASK, Task, TaskView};
+use crate::tasks::{Budget, Changes, Outcome, SUMMARY, Status, TASK, Task, TaskView};
 use crate::workflow::Kind;
+
+/// The characters of a result that `nextCall` repeats.
+const REPEATED_RESULT: usize = 8000;
 
 /// Give a verdict with evidence for each criterion. Passing completes or approves the task; failing returns it.
 #[derive(Deserialize, JsonSchema)]
@@ -68,10 +71,15 @@ impl Operation for VerifyTask {
             &self.criteria,
             &self.issues,
         );
-        let (passed, missing) = (verdict.issues.is_empty(), verdict.missing_evidence());
+        let (passed, mut missing) = (verdict.issues.is_empty(), verdict.missing_evidence());
         // A person at the board answers for their own judgement.
         if passed && !missing.is_empty() && !call.caller.in_person {
-            let next_call = Some(self.next_call(&task, agent.as_deref(), &verdict));
+            let (mut budget, mut result) = (Budget::new(REPEATED_RESULT), self.result.clone());
+            budget.whole(&mut result, REPEATED_RESULT, || {
+                "Give result again: nextCall has no room for it".to_owned()
+            });
+            missing.extend(budget.cuts().into_iter().flatten());
+            let next_call = Some(next_call(&task, agent.as_deref(), &verdict, result));
             return Ok(Verification {
                 verified: false,
                 issues: missing,
@@ -103,17 +111,15 @@ impl Operation for VerifyTask {
     }
 }
 
-impl VerifyTask {
-    fn next_call(&self, task: &Task, agent: Option<&str>, verdict: &Verdict) -> Json {
-        let mut arguments = json!({ "taskId": task.reference, "criteria": verdict.form() });
-        if let Some(agent) = agent {
-            arguments["agentName"] = agent.into();
-        }
-        if let Some(Json(result)) = &self.result {
-            arguments["result"] = result.clone();
-        }
-        Json(json!({ "tool": Self::SPEC.name, "arguments": arguments }))
+fn next_call(task: &Task, agent: Option<&str>, verdict: &Verdict, result: Option<Json>) -> Json {
+    let mut arguments = json!({ "taskId": task.reference, "criteria": verdict.form() });
+    if let Some(agent) = agent {
+        arguments["agentName"] = agent.into();
     }
+    if let Some(Json(result)) = result {
+        arguments["result"] = result;
+    }
+    Json(json!({ "tool": VerifyTask::SPEC.name, "arguments": arguments }))
 }
 
 fn send_back(call: &Call, project: &Project, task: &mut Task, agent: Option<&str>) -> Result<()> {

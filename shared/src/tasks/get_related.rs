@@ -117,7 +117,7 @@ impl Related {
     pub(super) fn fit(&mut self, budget: &mut Budget) {
         fn fit<T: Serialize>(budget: &mut Budget, items: &mut Option<Vec<T>>, name: &str, tool: &str) {
             let whole = items.as_ref().is_none_or(|items| items.len() < ROWS);
-            budget.list(items, whole, 6000, || format!("{name}: {tool} has more"));
+            budget.list(items, whole, 6000, || format!("{name}: full: true gives more, and {tool} all"));
         }
         fit(budget, &mut self.transitions, "transitions", "get_workflow");
         fit(budget, &mut self.questions, "questions", "list_questions");

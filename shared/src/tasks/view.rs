@@ -118,7 +118,7 @@ impl TaskView {
         budget
             .list(&mut self.locks, true, 2000, || "locks: get_task with full: true has them all".to_owned());
         budget.list(&mut self.depends_on, true, 2000, || {
-            "dependsOn: list_dependencies has them all".to_owned()
+            "dependsOn: get_task with include: dependencies has more".to_owned()
         });
         // The rendered instructions hold it too.
         self.own_instructions = None;

@@ -96,3 +96,13 @@ async fn the_call_to_make_keeps_the_result_and_meets_a_criterion_that_is_listed_
     project.ok("verify_task", arguments).await;
     assert_has(&project.task(&task).await, json!({ "status": "completed", "result": "Kept" }));
 }
+
+#[tokio::test]
+async fn a_long_result_is_asked_for_again_and_not_repeated() {
+    let project = Project::new().await;
+    let task = project.add("Wordy").await;
+    project.claim().await;
+    let reply = project.ok("verify_task", json!({ "taskId": task, "result": "word ".repeat(10_000) })).await;
+    assert_eq!(reply["nextCall"]["arguments"].get("result"), None);
+    assert!(text(&reply["issues"][1]).starts_with("Give result again"), "{reply}");
+}
