@@ -64,6 +64,12 @@ impl Invocation {
         self.subrequests.update(|used| used + 1);
     }
 
+    pub fn announce_writes(self: &Rc<Self>) {
+        if self.wrote.take() {
+            self.clone().spawn(self.clone().deliver_webhooks());
+        }
+    }
+
     /// Spends on webhooks the subrequests that the invocation's own work has left.
     pub async fn deliver_webhooks(self: Rc<Self>) {
         self.app.deliver_webhooks(SUBREQUESTS.saturating_sub(self.subrequests.get()) as usize).await;

@@ -34,9 +34,7 @@ async fn fetch(request: web_sys::Request, env: Env, context: Context) -> worker:
         Either::Left((Ok(response), _)) => reply::send(response, invocation.clone(), hangup).await,
         Either::Right(_) => Response::empty(),
     };
-    if invocation.wrote.get() {
-        invocation.clone().spawn(invocation.clone().deliver_webhooks());
-    }
+    invocation.announce_writes();
     response
 }
 

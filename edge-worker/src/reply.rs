@@ -1,6 +1,7 @@
 //! From the core's response to the runtime's: whole, streamed, or as a WebSocket.
 
 use std::rc::Rc;
+use std::task::{Poll, ready};
 
 use axum::body::{HttpBody, to_bytes};
 use axum::response::Response;
@@ -28,7 +29,12 @@ pub async fn send(
     }
     let (head, body) = response.into_parts();
     let mut chunks = body.into_data_stream();
-    let chunks = stream::poll_fn(move |context| invocation.enter(|| chunks.poll_next_unpin(context)));
+    let chunks = stream::poll_fn(move |context| {
+        let chunk = ready!(invocation.enter(|| chunks.poll_next_unpin(context)));
+        // A claim that reports progress while it waits writes after its response has begun.
+        invocation.announce_writes();
+        Poll::Ready(chunk)
+    });
     let chunks = chunks.map(|chunk| chunk.map_err(|cause| worker::Error::from(cause.to_string())));
     if head.extensions.get::<WebSocketMessages>().is_some() {
         return websocket(chunks);

@@ -52,7 +52,7 @@ impl Operation for CreateWebhook {
             "SELECT json_object('webhook', {AS_JSON}) FROM webhooks w ORDER BY id DESC LIMIT 1"
         ));
         let OneWebhook { webhook } = call.create(vec![event, insert], answer).await?;
-        call.app.webhooks.expect_work();
+        call.app.webhooks.expect_work(call.now());
         Ok(CreatedWebhook { webhook, secret: Some(secret.to_string()) })
     }
 }

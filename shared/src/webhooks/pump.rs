@@ -9,20 +9,29 @@ use futures::{StreamExt, stream};
 use super::lane::{self, Lane};
 use super::webhook::WebhookId;
 use crate::db::sql;
-use crate::{App, Result};
+use crate::{App, Result, Timestamp};
 
 /// How often, at most, a host looks for a first webhook.
 const GLANCE: Duration = Duration::from_secs(2);
 /// A burst starts no attempt after this, so that it ends within the Worker's 30 seconds.
 const BURST_TIME: Duration = Duration::from_secs(15);
 
-/// Until when this process takes it that no webhook is active, which spares each write a look.
+/// When this process last found no active webhook, which spares each write a look, and when it last made one.
 #[derive(Default)]
-pub(crate) struct Memory(AtomicI64);
+pub(crate) struct Memory {
+    none_active_at: AtomicI64,
+    work_expected_at: AtomicI64,
+}
 
 impl Memory {
-    pub(super) fn expect_work(&self) {
-        self.0.store(0, Ordering::Relaxed);
+    pub(super) fn expect_work(&self, now: Timestamp) {
+        self.work_expected_at.store(now.millis(), Ordering::Relaxed);
+    }
+
+    /// A look that began before a webhook was made does not count, though it may end after.
+    fn is_quiet(&self, now: Timestamp) -> bool {
+        let looked_at = self.none_active_at.load(Ordering::Relaxed);
+        looked_at > self.work_expected_at.load(Ordering::Relaxed) && looked_at > (now - GLANCE).millis()
     }
 }
 
@@ -48,13 +57,13 @@ impl App {
     async fn ready_webhooks(&self) -> Vec<WebhookId> {
         let ready = async || -> Result<_> {
             let now = self.now();
-            if now.millis() < self.webhooks.0.load(Ordering::Relaxed) {
+            if self.webhooks.is_quiet(now) {
                 return Ok(Vec::new());
             }
             let [active, ready] =
                 self.read([sql("SELECT 1 FROM webhooks WHERE active LIMIT 1"), lane::ready(now)]).await?;
             if active.is_empty() {
-                self.webhooks.0.store((now + GLANCE).millis(), Ordering::Relaxed);
+                self.webhooks.none_active_at.store(now.millis(), Ordering::Relaxed);
             }
             ready.column()
         };

@@ -64,7 +64,7 @@ impl Operation for UpdateWebhook {
             .with("newSecret", secret.map(|_| true))
             .with("active", self.active);
         let [_, _, updated] = call.write([update, event.log(call, None), self.id.select()]).await?;
-        call.app.webhooks.expect_work();
+        call.app.webhooks.expect_work(call.now());
         Ok(OneWebhook { webhook: self.id.found(&updated)? })
     }
 }

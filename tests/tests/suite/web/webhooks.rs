@@ -4,6 +4,8 @@ use taskyard_tests::*;
 
 use super::key_for;
 use super::receiver::{PRIVATE_ALLOWED, Received, Receiver, delivery_after};
+use crate::mcp::wire::{Stream, modern};
+use crate::queue::steps::Steps;
 
 async fn verify_officially(secret: &Value, received: &[Received]) {
     let describe = |request: &Received| {
@@ -43,6 +45,17 @@ async fn the_official_library_verifies_deliveries_of_a_tasks_life() {
     assert_eq!(payloads[1]["data"]["result"], "naïve ✓");
     assert!(payloads[1]["timestamp"].as_str().unwrap().ends_with('Z'));
     verify_officially(&webhook["secret"], &received).await;
+}
+
+#[tokio::test]
+async fn a_claim_that_is_answered_over_a_stream_is_delivered_with_no_further_call() {
+    let (server, mut receiver) = (Server::start(PRIVATE_ALLOWED), Receiver::start().await);
+    let project = server.project().await;
+    receiver.subscribe(&project, json!({ "events": ["task_claimed"] })).await;
+    let task = project.add("Waited for").await;
+    let claim = json!({ "name": "get_next_task", "arguments": { "waitSeconds": 45 }, "_meta": { "progressToken": 1 } });
+    Stream::open(modern(&project, "tools/call", claim)).await.last_message().await;
+    assert_eq!(receiver.answer(200).await.json()["data"]["ref"], task);
 }
 
 #[tokio::test]
