@@ -15,17 +15,28 @@ pub const TRY_LATER: u8 = 75;
 #[error("Interrupted.")]
 pub struct Interrupted;
 
+/// The cause is in the log already.
+#[derive(Debug, thiserror::Error)]
+#[error("See the log.")]
+pub struct Logged;
+
 /// `project_argument` is what the command calls the argument that tools call `projectId`.
 pub fn report(error: &anyhow::Error, as_json: bool, project_argument: &str) -> ExitCode {
     // Whoever reads our output, such as `head`, has seen enough.
     if error.downcast_ref::<std::io::Error>().is_some_and(|cause| cause.kind() == ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
+    if error.is::<Logged>() {
+        return ExitCode::FAILURE;
+    }
     let refusal = error.downcast_ref::<Error>();
     match refusal.filter(|_| as_json) {
         Some(refusal) => eprintln!("{}", serde_json::json!({ "error": refusal })),
         None => {
-            let words = format!("{error:#}").replace("Give projectId", &format!("Give {project_argument}"));
+            let mut words = format!("{error:#}");
+            if refusal.is_some_and(|refusal| refusal.details.contains_key("projects")) {
+                words = words.replace("projectId", project_argument);
+            }
             eprintln!("error: {}", printable(&words));
         }
     }

@@ -23,6 +23,11 @@ use crate::data_dir::DataDir;
 use crate::ports;
 
 pub async fn run(options: Options) -> Result<()> {
+    let format = options.log_format;
+    start_and_serve(options).await.map_err(|error| logging::last_words(error, format))
+}
+
+async fn start_and_serve(options: Options) -> Result<()> {
     let address = options.address();
     let data_dir = DataDir::locate(options.data_dir)?;
     let mut values = options.settings.0;

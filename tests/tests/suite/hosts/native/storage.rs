@@ -24,6 +24,20 @@ async fn a_damaged_database_is_refused_and_left_as_it_is() {
 }
 
 #[tokio::test]
+async fn a_json_log_gets_the_reason_for_a_failed_start_as_json() {
+    let mut server = start(&[("TASKYARD_LOG_FORMAT", "json")]);
+    server.stop();
+    fs::write(server.data_dir().join("taskyard.db"), "").unwrap();
+    for (changes, reason) in
+        [(&[][..], "is damaged"), (&[("TASKYARD_RATE_LIMIT", "fast")], "TASKYARD_RATE_LIMIT")]
+    {
+        let refusal = server.try_restart(changes).unwrap_err();
+        let line: Value = refusal.split_once('\n').unwrap().1.parse().unwrap();
+        assert!(line["level"] == "ERROR" && line["message"].as_str().unwrap().contains(reason), "{line}");
+    }
+}
+
+#[tokio::test]
 async fn a_full_disk_refuses_writes_serves_reads_and_loses_nothing() {
     let mut server = start(&[]);
     let project = server.project().await;
