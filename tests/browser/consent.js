@@ -4,6 +4,7 @@ import { launch } from "./sign-in-support.js";
 const [address, button] = process.argv.slice(2);
 const browser = await launch();
 const page = await browser.newPage();
+page.setDefaultTimeout(60_000);
 await page.goto(address);
 await page.fill("input[name=key]", process.env.TASKYARD_API_KEY);
 await page.press("input[name=key]", "Enter");

@@ -10,12 +10,20 @@ await withPage(async (page) => {
   const task = (num, include = []) => tool("get_task", { taskId: `platform/${num}`, include });
   const project = async () => (await tool("get_project", { projectId: "platform" })).project;
 
+  // A click that meets a re-render can miss, so the page is marked from a submission until it shows the outcome.
+  await page.addInitScript(() => {
+    const mark = (isBehind) => document.documentElement.toggleAttribute("data-behind", isBehind);
+    document.addEventListener("submit", () => mark(true));
+    document.addEventListener("refreshed", () => document.querySelector("[aria-busy]") || mark(false));
+  });
+
   /** Presses a button that submits, and waits until the page has caught up. */
   async function submit(name, within = page) {
     const answered = page.waitForResponse((response) => response.url().includes("/api/"));
     await within.getByRole("button", { name, exact: true }).click();
     assert.ok((await answered).ok(), `${name}: ${await (await answered).text()}`);
-    await page.locator("[aria-busy]").waitFor({ state: "detached" });
+    await page.locator("[data-behind]").waitFor({ state: "detached" });
+    await page.waitForLoadState();
   }
 
   async function fill(opener, fields, within = page) {

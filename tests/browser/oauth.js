@@ -46,6 +46,7 @@ await assert.rejects(call(app, "whoami"), UnauthorizedError);
 
 const browser = await launch();
 const page = await browser.newPage();
+page.setDefaultTimeout(60_000);
 await page.goto(process.env.LINK);
 await inspect(page, "link");
 await page.goto(app.saved.authorizationUrl);

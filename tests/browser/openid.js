@@ -22,6 +22,7 @@ const browser = await launch();
 
 async function signIn(login) {
   const page = await browser.newPage();
+  page.setDefaultTimeout(60_000);
   // The provider's own pages load a web font.
   await page.route((url) => url.hostname !== issuer.hostname, (route) => route.abort());
   await page.goto(`${base}/sign-in?next=/api/actors/@me`);

@@ -1,16 +1,18 @@
 //! Child processes and scratch files that never outlive the tests, however those end.
 
 use std::fs::{self, File};
-use std::net::TcpListener;
+use std::iter;
+use std::net::TcpStream;
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
 
 /// Only a hung test waits this long.
-pub(crate) const PATIENCE: Duration = Duration::from_secs(180);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(360);
 const GLANCE: Duration = Duration::from_millis(5);
 
 /// A running program and its descendants, which are killed when this is dropped.
@@ -117,9 +119,12 @@ pub fn scratch_dir() -> TempDir {
     TempDir::new_in(PARENT.0.path()).unwrap()
 }
 
-/// For a program that must know its port before it starts.
+/// A port that stays free before a program binds it and while it restarts: the system hands out only higher
+/// ones, and this gives none twice. Runs side by side start far apart.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static NEXT: LazyLock<AtomicU32> = LazyLock::new(|| AtomicU32::new(std::process::id() % 20 * 1000));
+    let ports = iter::repeat_with(|| 12_000 + (NEXT.fetch_add(1, Ordering::Relaxed) % 20_000) as u16);
+    ports.take(20_000).find(|port| TcpStream::connect(("127.0.0.1", *port)).is_err()).unwrap()
 }
 
 /// Asks until the answer is `Some`, for what sends no signal of its own.

@@ -24,6 +24,8 @@ pub enum Link {
     Open,
     /// Adds this much to each round trip.
     Slow(Duration),
+    /// Holds a request with these words until a second such has come.
+    Pairs(&'static str),
     /// Breaks the connection, and passes nothing on.
     Cut,
     /// Passes a request on, and breaks the connection unless it is a repeat.
@@ -102,11 +104,18 @@ async fn forward(State((rules, client)): Shared, head: Parts, body: Bytes) -> Re
             && rules.unanswered.insert(body.clone());
         let request = client.request(head.method, format!("{}{}", rules.target, head.uri));
         let request = rules.key.iter().fold(request.headers(head.headers), |it, key| it.bearer_auth(key));
-        (request.body(body), rules.link, loses_reply)
+        (request.body(body.clone()), rules.link, loses_reply)
     };
     match link {
         Link::Cut => return broken(),
         Link::Slow(delay) => tokio::time::sleep(delay).await,
+        Link::Pairs(words) => {
+            let has_words = |body: &&Bytes| String::from_utf8_lossy(body).contains(words);
+            let seen = || rules.lock().unwrap().requests.iter().filter(has_words).count();
+            while has_words(&&body) && seen() < 2 {
+                tokio::time::sleep(Duration::from_millis(5)).await;
+            }
+        }
         Link::Open | Link::LosesFirstReplies => {}
     }
     match request.send().await {

@@ -12,7 +12,7 @@ use tempfile::TempDir;
 
 use crate::endpoint::settings_with;
 use crate::tools::worker_build;
-use crate::{Endpoint, Process, Sqld, WatchedDatabase, scratch_dir, taskyard, tool};
+use crate::{Endpoint, Process, Sqld, WatchedDatabase, free_port, scratch_dir, taskyard, tool};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Host {
@@ -58,8 +58,9 @@ impl Server {
         let sqld = (host == Host::Worker && !settings.contains_key(DATABASE_URL.name)).then(Sqld::start);
         settings.extend(sqld.iter().map(|sqld| (DATABASE_URL.name.into(), sqld.url())));
         let data_dir = scratch_dir();
-        let (process, endpoint) = launch(host, &settings, data_dir.path(), "127.0.0.1:0")
-            .unwrap_or_else(|log| panic!("no server: {log}"));
+        let (process, endpoint) =
+            launch(host, &settings, data_dir.path(), &format!("127.0.0.1:{}", free_port()))
+                .unwrap_or_else(|log| panic!("no server: {log}"));
         Self { process, endpoint, host, settings, sqld, data_dir }
     }
 

@@ -19,13 +19,8 @@ pub struct Sqld {
 
 impl Sqld {
     pub fn start() -> Self {
-        let directory = scratch_dir();
-        let (process, address) = (0..3)
-            // Another test can take a port between its choice and its use.
-            .map(|_| format!("127.0.0.1:{}", free_port()))
-            .find_map(|address| Some((launch(&directory, &address).ok()?, address)))
-            .expect("sqld starts");
-        Self { process, address, directory }
+        let (directory, address) = (scratch_dir(), format!("127.0.0.1:{}", free_port()));
+        Self { process: launch(&directory, &address).unwrap(), address, directory }
     }
 
     /// The value for `TASKYARD_DATABASE_URL`.

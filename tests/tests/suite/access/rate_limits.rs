@@ -1,3 +1,4 @@
+use futures::{StreamExt, stream};
 use reqwest::Response;
 use taskyard_tests::*;
 
@@ -36,11 +37,13 @@ async fn each_credential_has_its_own_allowance_and_is_told_when_to_return() {
 #[tokio::test]
 async fn strangers_are_cut_off_while_credentials_and_discovery_still_pass() {
     let server = Server::start(&[("TASKYARD_RATE_LIMIT", "")]);
+    // On the Worker the first request migrates, and each that arrives meanwhile would try to as well.
+    assert!(works(&server, ADMIN_KEY).await);
     assert!(admitted(&server, 120, |n| format!("192.0.2.{n}")).await <= 100);
     let metadata = http().get(server.url("/.well-known/oauth-authorization-server")).send().await.unwrap();
     assert_eq!(metadata.status(), 200);
-    let agents = futures::future::join_all((0..200).map(|_| works(&server, ADMIN_KEY))).await;
-    assert!(agents.into_iter().all(|works| works));
+    let agents = stream::iter(0..200).map(|_| works(&server, ADMIN_KEY)).buffer_unordered(40);
+    assert!(agents.all(async |works| works).await);
 }
 
 #[tokio::test]

@@ -5,10 +5,9 @@ use taskyard_tests::*;
 #[tokio::test]
 async fn several_hosts_can_migrate_one_database_at_once() {
     let sqld = Sqld::start();
-    // A slow link lets every host see the empty database before any has filled it.
     let link = Proxy::to(&sqld.url());
-    link.set_link(Link::Slow(std::time::Duration::from_millis(200)));
-    let start = || Server::start(&[("TASKYARD_DATABASE_URL", &link.url())]);
+    link.set_link(Link::Pairs("CREATE TABLE tasks"));
+    let start = || Server::start(&[("TASKYARD_DATABASE_URL", &link.url()), ("TASKYARD_TEST_CRON", "off")]);
     let servers =
         std::thread::scope(|scope| [(); 3].map(|()| scope.spawn(start)).map(|it| it.join().unwrap()));
     join_all(servers.iter().map(|server| server.project())).await;

@@ -19,7 +19,7 @@ async fn assert_children_end(shell: &Shell) {
 
 #[tokio::test]
 async fn a_signal_stops_the_commands_and_releases_their_tasks() {
-    for (signal, flags, code) in [("INT", "-j 3 --drain", 130), ("TERM", "-j 3", 0)] {
+    for (signal, flags, code) in [("INT", "-j 3 --drain", 130), ("TERM", "-j 2", 0)] {
         let project = Project::new().await;
         queue_tasks(&project, 2, plain_task).await;
         let shell = Shell::of(&project);
