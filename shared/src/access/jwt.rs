@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::fetch;
 use super::identity::{Identity, Issuer};
+use super::jwt_signatures::PUBLIC_KEYS_ONLY;
 use super::lookup::{self, Bearer};
 use super::settings::JwtIssuer;
 use crate::db::sql;
@@ -103,6 +104,7 @@ pub async fn verify(
     validation.set_audience(audiences);
     // The library would read the system's clock.
     validation.validate_exp = false;
+    _ = PUBLIC_KEYS_ONLY.install_default();
     let outcomes = candidates.iter().map(|key| jsonwebtoken::decode::<Claims>(token, key, &validation));
     let outcome = outcomes.reduce(Result::or).ok_or_else(|| invalid("its issuer has no such key"))?;
     let (claims, now) = (outcome.map_err(invalid)?.claims, app.now());

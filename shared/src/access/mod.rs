@@ -12,6 +12,7 @@ pub(crate) mod fetch;
 pub(crate) mod grants;
 pub(crate) mod identity;
 pub(crate) mod jwt;
+mod jwt_signatures;
 pub(crate) mod keys;
 mod lease_token;
 pub(crate) mod limits;

@@ -49,9 +49,12 @@ impl Rows {
     }
 
     fn decode<T: DeserializeOwned>(&self, row: &[Value]) -> Result<T> {
-        let fields =
-            self.columns.iter().map(String::as_str).zip(row).filter(|(_, value)| **value != Value::Null);
-        Ok(T::deserialize(MapDeserializer::<_, serde_json::Error>::new(fields))?)
+        Ok(T::deserialize(MapDeserializer::<_, serde_json::Error>::new(self.fields(row)))?)
+    }
+
+    /// Apart from `decode`, so that it is compiled once and not for each type.
+    fn fields<'a>(&'a self, row: &'a [Value]) -> impl Iterator<Item = (&'a str, &'a Value)> {
+        self.columns.iter().map(String::as_str).zip(row).filter(|(_, value)| **value != Value::Null)
     }
 }
 

@@ -8,9 +8,16 @@ async fn a_jwt_is_its_actor_only_if_every_check_passes() {
     let server = Server::start(&[("TASKYARD_JWT_ISSUER", &issuer.url)]);
     let (name, _) = actor(&server, json!({ "role": "worker", "identities": ["jwt:repo:acme/app"] })).await;
     let good = json!({ "sub": "repo:acme/app", "aud": ["elsewhere", server.url("/mcp")] });
-    for key in ["rsa", "ec"] {
-        let me = whoami(&server, &issuer.sign(key, good.clone()).await).await;
-        assert_eq!((&me["name"], &me["role"]), (&json!(name), &json!("worker")));
+    for key in ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA"] {
+        let token = issuer.sign(key, good.clone()).await;
+        let me = whoami(&server, &token).await;
+        assert_eq!((&me["name"], &me["role"]), (&json!(name), &json!("worker")), "{key}");
+
+        let other = issuer.sign(key, json!({ "sub": "someone else" })).await;
+        let (signed, _) = token.rsplit_once('.').unwrap();
+        for signature in [other.rsplit_once('.').unwrap().1, "AAAA", ""] {
+            assert!(!works(&server, &format!("{signed}.{signature}")).await, "{key} with {signature:?}");
+        }
     }
 
     for key in ["stranger", "next", "shared", "none"] {
@@ -27,10 +34,10 @@ async fn a_jwt_is_its_actor_only_if_every_check_passes() {
     ] {
         let mut claims = good.clone();
         claims[claim] = value;
-        assert!(!works(&server, &issuer.sign("ec", claims.clone()).await).await, "{claims}");
+        assert!(!works(&server, &issuer.sign("ES256", claims.clone()).await).await, "{claims}");
     }
 
-    let token = issuer.sign("ec", good).await;
+    let token = issuer.sign("ES256", good).await;
     server.admin().ok("update_actor", json!({ "name": name, "active": false })).await;
     assert!(!works(&server, &token).await);
 }

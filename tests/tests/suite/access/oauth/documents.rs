@@ -129,9 +129,9 @@ async fn a_client_like_chatgpt_may_sign_an_assertion_or_not_but_a_bad_one_fails(
             let form = [("client_id", ""), ("client_assertion_type", kind), ("client_assertion", &assertion)];
             app.exchange(&app.code(&session).await, &form).await
         };
-        assert!(assert_as("rsa", &server.url("/token")).await.is_ok());
+        assert!(assert_as("RS256", &server.url("/token")).await.is_ok());
         assert_eq!(assert_as("stranger", &server.url("/token")).await, refused("401 invalid_client"));
-        assert_eq!(assert_as("rsa", "https://other.example/token").await, refused("401 invalid_client"));
+        assert_eq!(assert_as("RS256", "https://other.example/token").await, refused("401 invalid_client"));
         assert_eq!(app.exchange(&app.code(&session).await, &[]).await.is_ok(), also_public);
     }
 }
