@@ -70,3 +70,14 @@ impl App {
         ready().await.inspect_err(|error| tracing::warn!(%error, "webhooks are delayed")).unwrap_or_default()
     }
 }
+
+#[test]
+fn a_look_that_a_new_webhook_overtook_quiets_nothing() {
+    let (memory, at) = (Memory::default(), Timestamp::from_millis);
+    memory.expect_work(at(5001));
+    memory.none_active_at.store(5000, Ordering::Relaxed);
+    assert!(!memory.is_quiet(at(5002)));
+
+    memory.none_active_at.store(5002, Ordering::Relaxed);
+    assert!(memory.is_quiet(at(5003)) && !memory.is_quiet(at(5002) + GLANCE));
+}

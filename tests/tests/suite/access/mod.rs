@@ -6,7 +6,7 @@ mod jwt;
 mod keys;
 mod lease_tokens;
 mod no_auth;
-mod oauth;
+pub mod oauth;
 mod pruning;
 mod rate_limits;
 mod revocation;

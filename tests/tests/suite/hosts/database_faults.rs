@@ -5,6 +5,9 @@ use std::time::Duration;
 use taskyard_core::catalog::{self, Effect};
 use taskyard_tests::*;
 
+use crate::access::oauth::app::App;
+use crate::access::support::{Session, actor};
+
 /// Calls on a project where task 1 is claimed under `$LEASE`, 3 depends on 2, 4 has failed, 5 is deleted,
 /// 6 has an open question and 7 awaits review.
 const CALLS: &str = r#"
@@ -55,9 +58,12 @@ const CALLS: &str = r#"
     create_lease_token      {"leaseId": "$LEASE"}
     create_client           {"name": "App", "redirectUris": ["$URL"], "requestId": "$PROJECT"}
     delete_client           {"clientId": $CLIENT}
+    update_grant            {"grantId": $GRANT, "role": "worker"}
+    revoke_grant            {"grantId": $GRANT}
     create_webhook          {"url": "$URL", "events": ["signed_in"], "requestId": "$PROJECT"}
     update_webhook          {"id": $WEBHOOK, "active": false}
     delete_webhook          {"id": $WEBHOOK}
+    resend_delivery         {"id": $DELIVERY}
     get_task                {"taskId": "$PROJECT/1"}
     list_tasks              {"query": "task"}
     list_events             {}
@@ -78,8 +84,20 @@ const FIXTURES: &str = r#"
     $WEBHOOK     /webhook/id       create_webhook  {"url": "$URL", "events": ["signed_in"]}
 "#;
 
-/// These need a browser's consent or a delivery.
-const LEFT_OUT: [&str; 3] = ["update_grant", "revoke_grant", "resend_delivery"];
+async fn grant(server: &InProcess) -> Value {
+    let (_, owner) = actor(server, json!({ "type": "human" })).await;
+    App::register(server).await.connect(&Session::with_key(server, &owner.key).await, &[]).await;
+    owner.ok("list_grants", json!({})).await["grants"][0]["id"].take()
+}
+
+async fn delivery(server: &InProcess, project: &Project) -> Value {
+    let wanted = json!({ "url": server.url("/healthz"), "events": ["task_created"] });
+    let webhook = project.ok("create_webhook", wanted).await;
+    project.ok("create_task", json!({ "title": "News" })).await;
+    server.app.deliver_webhooks(1000).await;
+    project.ok("list_deliveries", json!({ "id": webhook["webhook"]["id"] })).await["deliveries"][0]["id"]
+        .take()
+}
 
 fn first_word(line: &str) -> (&str, &str) {
     line.trim().split_once(' ').unwrap()
@@ -121,6 +139,12 @@ impl<'a> Trial<'a> {
             let (maker, wanted) = first_word(call);
             let made = project.ok(maker, fill(wanted).parse().unwrap()).await;
             arguments = arguments.replace(name, &made.pointer(place).unwrap().to_string());
+        }
+        if line.contains("$GRANT") {
+            arguments = arguments.replace("$GRANT", &grant(server).await.to_string());
+        }
+        if line.contains("$DELIVERY") {
+            arguments = arguments.replace("$DELIVERY", &delivery(server, &project).await.to_string());
         }
         let last_event = server.database.query("SELECT max(id) FROM events").await.scalar().unwrap();
         // The server forgets the key, so that looking it up is among the calls that fail.
@@ -178,7 +202,7 @@ async fn assert_all_or_nothing(fault: Fault) {
 
 #[test]
 fn every_operation_that_writes_is_tried() {
-    let tried: Vec<_> = CALLS.trim().lines().map(|line| first_word(line).0).chain(LEFT_OUT).collect();
+    let tried: Vec<_> = CALLS.trim().lines().map(|line| first_word(line).0).collect();
     for entry in catalog::entries().filter(|entry| entry.spec.effect != Effect::Read) {
         assert!(tried.contains(&entry.spec.name), "{}", entry.spec.name);
     }

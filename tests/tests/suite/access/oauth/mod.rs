@@ -1,6 +1,6 @@
 //! The authorization server, as real clients use it.
 
-mod app;
+pub mod app;
 mod codes;
 mod consent;
 mod discovery;
