@@ -33,6 +33,7 @@ async fn the_conformance_suites_authorization_checks_pass() {
         Process::spawn(command.args(["--resource", &server.url("/mcp"), "--port", &free_port().to_string()]));
 
     let query = suite.wait_for_line(&server.url("/authorize")).unwrap();
+    suite.wait_for_line("Callback server started").unwrap();
     let approved = decide(&session, &format!("/authorize{query}"), &[]).await;
     http().get(header(&approved, "location")).send().await.unwrap();
     assert!(suite.wait().success() && suite.log().contains("Total: 3 passed, 0 failed"), "{}", suite.log());
