@@ -102,6 +102,11 @@ BEGIN
     version = version + 1, updated_at = new.ended_at
   WHERE id = new.task AND new.purpose = 'work' AND new.outcome IN ('released', 'asked');
 
+  -- A review that ends with no verdict goes to the back, so that it starves no other, and counts as a release.
+  UPDATE tasks SET releases = releases + 1, hold = iif(releases + 1 >= 10, 'releases', hold),
+    queued_at = new.ended_at, version = version + 1, updated_at = new.ended_at
+  WHERE id = new.task AND new.purpose = 'review' AND new.outcome <> 'asked';
+
   UPDATE tasks SET asking = 1, version = version + 1, updated_at = new.ended_at
   WHERE id = new.task AND new.purpose = 'review' AND new.outcome = 'asked';
 
@@ -118,7 +123,7 @@ BEGIN
               ELSE 'question_asked' END,
          iif(new.outcome = 'expired', NULL, new.actor), new.agent, project, id, new.id, state, status,
          json_patch(json_object('from', new.work_state), json_object(
-           'note', new.note, 'attempts', attempts, 'notBefore', iif(delayed, not_before, NULL), 'hold', hold))
+           'note', new.note, 'attempts', attempts, 'notBefore', iif(delayed, not_before, new.not_before), 'hold', hold))
   FROM tasks WHERE id = new.task;
 
   INSERT INTO settle VALUES (new.task, new.ended_at);

@@ -80,11 +80,14 @@ pub(super) const WANTS_REVIEW: &str = "
     (w.want_state IS NOT NULL AND EXISTS (SELECT 1 FROM states WHERE project = w.project AND kind = 'review'
                                           AND lower(w.want_state) IN (lower(name), 'review')))";
 
+/// Whether a lease released its review with a delay that still lasts. It binds agents only, not a person's verdict.
+pub(super) const PUTS_REVIEW_OFF: &str = "leases.purpose = 'review' AND leases.not_before > :now";
+
 /// The tasks `t` that `w` may review. Who may depends on each task's history, so reviews have no lanes.
 pub(super) const REVIEWS: &str = formatcp!(
     "tasks t INDEXED BY tasks_by_status
      WHERE t.project = w.project AND t.status = 'review' AND lower(w.want_state) IN (lower(t.state), 'review') AND {}
-       AND NOT EXISTS (SELECT 1 FROM leases WHERE task = t.id AND outcome IS NULL)
+       AND NOT EXISTS (SELECT 1 FROM leases WHERE task = t.id AND (outcome IS NULL OR {PUTS_REVIEW_OFF}))
        AND CASE t.review WHEN 'human' THEN 0 WHEN 'peer' THEN NOT {WORKED_ON}
                          ELSE (t.worker, t.agent) IS NOT (:actor, coalesce(w.agent, '')) END",
     wanted!("t.id")

@@ -1,6 +1,6 @@
 //! Why a claim gets nothing, so that an agent knows whether to wait or to stop.
 
-use super::claim::{ANY_LOCKS, LANES, UNLOCKED, WANTS_REVIEW};
+use super::claim::{ANY_LOCKS, LANES, PUTS_REVIEW_OFF, UNLOCKED, WANTS_REVIEW};
 use crate::catalog::prelude::*;
 use crate::limits::COUNTED_ROWS;
 use crate::projects::Counts;
@@ -21,7 +21,11 @@ pub(super) const IDLE: &str = formatcp!(
            (SELECT coalesce(sum(n), 0) FROM (SELECT n.n FROM {LANES} AND NOT {UNLOCKED} LIMIT {COUNTED_ROWS})), 0) AS locked_out,
        (SELECT closed FROM projects WHERE id = w.project) AS closed,
        NOT {WANTS_REVIEW} AND EXISTS (SELECT 1 FROM full_projects WHERE project = w.project) AS is_full,
-       (SELECT min(not_before) FROM tasks INDEXED BY tasks_delayed WHERE project = w.project AND delayed) AS next_task_at,
+       (SELECT min(due) FROM (
+          SELECT min(not_before) AS due FROM tasks INDEXED BY tasks_delayed WHERE project = w.project AND delayed
+          UNION ALL SELECT iif({WANTS_REVIEW}, (
+            SELECT min(leases.not_before) FROM tasks t INDEXED BY tasks_by_status CROSS JOIN leases ON leases.task = t.id
+            WHERE t.project = w.project AND t.status = 'review' AND {PUTS_REVIEW_OFF}), NULL))) AS next_task_at,
        {NEXT_DUE} AS next_due, {WANTS_REVIEW} AS wants_review,
        iif(EXISTS (SELECT 1 FROM task_types WHERE uuid = lower(w.want_type) OR (project = w.project AND name = w.want_type)),
            NULL, w.want_type) AS unknown_type,
@@ -107,9 +111,9 @@ impl Idle {
             (
                 reason.review,
                 if self.wants_review {
-                    "in review, but taken, your own work, or for a person"
+                    "in review that you may not take (held by another, put off, your own work or for a person)"
                 } else {
-                    "in review"
+                    r#"in review (reviewers claim with state: "review")"#
                 },
             ),
             (reason.waiting, "waiting for a person"),

@@ -1,4 +1,4 @@
-use super::{Changes, Status, Task, TaskKey, TaskReply};
+use super::{Changes, Hold, Status, Task, TaskKey, TaskReply};
 use crate::catalog::prelude::*;
 use crate::projects::Project;
 use crate::workflow::Kind;
@@ -28,6 +28,12 @@ impl Operation for RetryTask {
 impl Task {
     pub(super) fn retry(&mut self, call: &Call, project: &Project) -> Result<()> {
         project.require_open()?;
+        if self.kind == Kind::Review && self.hold == Some(Hold::Releases) {
+            // Its reviewers gave up, not its worker, so the work stands.
+            self.log(NewEvent::new(EventKind::TaskRetried).with("from", &self.state));
+            self.lift_hold();
+            return Ok(());
+        }
         if matches!(self.kind, Kind::Running | Kind::Review)
             || (self.status == Status::Queued && self.attempts == 0)
         {

@@ -43,7 +43,7 @@ word_enum! {
         Held = "held",
         /// A goal that has no subtasks yet.
         Unplanned = "unplanned",
-        /// Released ten times in a row.
+        /// Released, or taken for review and given no verdict, ten times in a row.
         Releases = "releases",
         /// Rejected three times.
         Rejections = "rejections",

@@ -64,7 +64,7 @@ pub(super) fn unstick(call: &Call, task: &TaskView) -> Markup {
 
 fn cause(task: &TaskView) -> Option<&'static str> {
     match task.hold_reason {
-        Some(Hold::Releases) => Some("Agents released it ten times in a row."),
+        Some(Hold::Releases) => Some("Agents handed it back ten times in a row."),
         Some(Hold::Rejections) => Some("Reviewers sent it back three times."),
         _ => awaits_subtasks(task)
             .then_some("A subtask failed, or all were cancelled. Retry one, or add another."),

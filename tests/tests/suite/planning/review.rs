@@ -158,3 +158,46 @@ async fn review_is_copied_when_a_task_is_made_and_reopening_resets_approval() {
     }
     assert_eq!(worker.finish(&after).await["status"], "review");
 }
+
+#[tokio::test]
+async fn reviews_that_give_no_verdict_take_turns_and_then_wait_for_a_person() {
+    let (server, project) = on_a_clock(json!({ "review": "agent" })).await;
+    let tasks = [project.add("First").await, project.add("Second").await];
+    for task in &tasks {
+        project.finish(task).await;
+    }
+    for turn in 0..20 {
+        server.advance(minutes(1));
+        let review = claim_review(&project).await.unwrap();
+        assert_eq!(ref_of(&review), tasks[turn % 2]);
+        match turn % 3 {
+            0 => drop(project.fail(&review).await),
+            1 => drop(project.release(&review).await),
+            _ => {
+                server.advance(minutes(31));
+                project.ok("cleanup_expired_leases", json!({})).await;
+            }
+        }
+    }
+    assert_eq!(project.listed(json!({ "status": "parked" })).await, tasks);
+    assert_eq!(claim_review(&project).await.unwrap_err()["details"]["waiting"], 2);
+
+    project.ok("retry_task", json!({ "taskId": tasks[1] })).await;
+    assert_has(&project.task(&tasks[1]).await, json!({ "status": "review", "attempts": 1 }));
+    assert_eq!(project.fail(&claim_review(&project).await.unwrap()).await["status"], "review");
+}
+
+#[tokio::test]
+async fn a_review_that_is_put_off_is_offered_again_when_its_time_comes() {
+    let (server, project) = on_a_clock(json!({ "review": "agent" })).await;
+    let task = project.add("Checked").await;
+    project.finish(&task).await;
+    assert_says(&project.refused("get_next_task", json!({}), "NO_TASKS_AVAILABLE").await, "reviewers claim");
+    let lease = claim_review(&project).await.unwrap()["leaseId"].take();
+    let released = project.ok("release_task", json!({ "leaseId": lease, "delaySeconds": 600 })).await;
+
+    let idle = claim_review(&project).await.unwrap_err();
+    assert_eq!(text(&idle["details"]["nextTaskAt"]), text(&released["task"]["notBefore"]));
+    server.advance(minutes(10));
+    assert_eq!(ref_of(&claim_review(&project).await.unwrap()), task);
+}

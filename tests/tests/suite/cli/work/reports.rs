@@ -129,3 +129,12 @@ async fn a_reviewer_approves_only_by_printing_a_verdict() {
     );
     assert!(log.contains("A review must print"), "{log}");
 }
+
+#[tokio::test]
+async fn a_reviewer_that_never_gives_a_verdict_does_not_run_for_ever() {
+    let (project, shell) = with_task(json!({ "title": "Checked", "review": "agent" })).await;
+    drain(&shell, "", "echo did it", 0);
+    let log = drain(&shell, "--state review", "echo LGTM", 0);
+    assert_eq!(count(&project, "review_claimed").await, 10);
+    assert!(log.contains("1 waiting for a person"), "{log}");
+}
