@@ -7,6 +7,7 @@ use anyhow::Result;
 use rand::distr::{Alphanumeric, SampleString};
 use serde_json::{Map, Value, json};
 use taskyard_core::Code;
+use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
@@ -36,8 +37,16 @@ impl Dispatcher {
 
     /// However it ends, no command is left running and no lease held.
     pub async fn run(mut self) -> Result<()> {
-        let stop = self.runner.stop.clone();
-        let outcome = stop.run_until_cancelled(self.claim_until_drained()).await;
+        let (stop, answer_due) = (self.runner.stop.clone(), Mutex::new(()));
+        let stopped = async {
+            stop.cancelled().await;
+            answer_due.lock().await
+        };
+        let outcome = tokio::select! {
+            biased;
+            _ = stopped => None,
+            outcome = self.claim_until_drained(&answer_due) => Some(outcome),
+        };
         if !matches!(outcome, Some(Ok(()))) {
             stop.cancel();
         }
@@ -49,7 +58,9 @@ impl Dispatcher {
         outcome.unwrap_or(Ok(()))
     }
 
-    async fn claim_until_drained(&mut self) -> Result<()> {
+    /// It holds `answer_due` over each claim that does not wait. Cutting one of those off would not stop the server
+    /// from granting it, perhaps only after our last look for leases.
+    async fn claim_until_drained(&mut self, answer_due: &Mutex<()>) -> Result<()> {
         let runner = self.runner.clone();
         // A wrong address or project is better told at once than waited out.
         runner.client.call("get_lease_stats", self.project()).await?;
@@ -58,7 +69,10 @@ impl Dispatcher {
             let agent = self.free_slot().await?;
             let mut claim = json!(runner.options.filters);
             (claim["agentName"], claim["waitSeconds"]) = (json!(agent), json!(wait_seconds));
-            wait_seconds = match runner.call("get_next_task", claim).await {
+            let due = if wait_seconds == 0 { Some(answer_due.lock().await) } else { None };
+            let answer = runner.call("get_next_task", claim).await;
+            drop(due);
+            wait_seconds = match answer {
                 Ok(brief) => {
                     self.free.pop();
                     let runner = runner.clone();
@@ -139,7 +153,7 @@ impl Dispatcher {
         Ok(())
     }
 
-    /// The server may have granted the claim that the stop cut off.
+    /// The server may have granted a waiting claim that the stop cut off.
     async fn release_unanswered_claim(&self) {
         let asking = self.runner.give_up.run_until_cancelled(self.runner.client.call("whoami", json!({})));
         let Some(Ok(me)) = asking.await else { return };

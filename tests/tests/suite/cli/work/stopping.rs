@@ -35,6 +35,20 @@ async fn a_signal_stops_the_commands_and_releases_their_tasks() {
 }
 
 #[tokio::test]
+async fn a_signal_during_a_claim_waits_for_the_answer_and_releases_its_task() {
+    let project = Project::new().await;
+    queue_tasks(&project, 1, plain_task).await;
+    let proxy = Proxy::to(&project.server.url(""));
+    proxy.set_link(Link::Slow(std::time::Duration::from_millis(300)));
+    let shell = Shell::of(&project.through(&proxy.endpoint));
+    let runner = start(&shell, "", "hold never");
+    eventually(async || proxy.take_requests().concat().contains("get_next_task").then_some(())).await;
+    runner.signal("TERM");
+    finish(runner, 0);
+    assert_eq!((count(&project, "task_claimed").await, count(&project, "task_released").await), (1, 1));
+}
+
+#[tokio::test]
 async fn a_command_past_its_timeout_is_stopped_and_fails() {
     let project = Project::new().await;
     project.ok("create_task", json!({ "title": "Endless", "maxRetries": 0 })).await;
