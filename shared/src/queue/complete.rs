@@ -29,6 +29,8 @@ pub struct Completed {
     next: Option<Box<Brief>>,
     /// Why `next` got nothing.
     idle: Option<IdleReason>,
+    /// What became of a result that differs from the one that this lease gave first.
+    note: Option<&'static str>,
 }
 
 const EXIT: &str = "
@@ -72,7 +74,7 @@ impl Operation for CompleteTask {
         let mut statements = vec![params.with_sql(COMPLETE), params.with_sql(SAVE_RESULT), params.clone()];
         // A lease's own token reaches no other task.
         if self.next && call.caller.lease.is_none() {
-            let params = params.bind(":new_secret", Claimant::agent(&call.app, None).secret);
+            let params = params.clone().bind(":new_secret", Claimant::agent(&call.app, None).secret);
             statements.extend(CLAIM_NEXT.map(|text| params.with_sql(text)));
         }
         let results = call.commit(statements).await?;
@@ -82,12 +84,13 @@ impl Operation for CompleteTask {
         if found.ending != Some(Ending::Completed) {
             return Err(self.refusal(call, &found).await?);
         }
+        let note = if found.wrote { None } else { self.keep_correction(call, &found, &params).await? };
         let (next, idle) = match claim::outcome(call, claim)? {
             Some(Claimed::Task(brief)) => (Some(brief), None),
             Some(Claimed::Nothing(idle)) => (None, Some(idle.reason())),
             None => (None, None),
         };
-        Ok(Completed { task: TaskView::one(call, outcome)?, next, idle })
+        Ok(Completed { task: TaskView::one(call, outcome)?, next, idle, note })
     }
 }
 
@@ -103,6 +106,10 @@ impl CompleteTask {
             return self.salvage(call, found).await;
         }
         let (task, project) = Task::load(call, &TaskKey(found.reference.clone()), None).await?;
+        if !task.approved {
+            // It was deleted or had ended when the workflow lost its review column.
+            project.require_room_for(task.review)?;
+        }
         let cause = match &self.transition {
             Some(_) => format!("That transition does not finish the work in {}.", task.state),
             None => format!("There is no single way onward from {}: give transition.", task.state),
@@ -112,13 +119,36 @@ impl CompleteTask {
 
     /// Work that came too late may still be worth having.
     async fn salvage(&self, call: &Call, found: &Found) -> Result<Error> {
-        let texts: Vec<_> = [&self.result, &self.outputs].into_iter().flatten().map(Json::to_text).collect();
         let mut error = found.lost();
-        if !texts.is_empty() {
-            let body = format!("A result that arrived after its lease had ended:\n\n{}", texts.join("\n\n"));
-            NewComment::new(&body).save_once(call, found.row).await?;
+        if self.result.is_some() || self.outputs.is_some() {
+            self.keep_as_comment(call, found).await?;
             error.message += " Your result is kept as a comment.";
         }
         Ok(error)
+    }
+
+    /// Others may have built on the first result already, so a repeat cannot replace it.
+    async fn keep_correction(
+        &self,
+        call: &Call,
+        found: &Found,
+        params: &Statement,
+    ) -> Result<Option<&'static str>> {
+        let differs = params.with_sql(
+            "SELECT coalesce(:result, result) IS NOT result OR coalesce(:outputs, outputs) IS NOT outputs
+             FROM task_outcomes WHERE task = :task",
+        );
+        let [differs] = call.read([differs.bind(":task", found.row)]).await?;
+        if !differs.scalar::<bool>()? {
+            return Ok(None);
+        }
+        self.keep_as_comment(call, found).await?;
+        Ok(Some("You had completed it already, and that result stands. This one is kept as a comment."))
+    }
+
+    async fn keep_as_comment(&self, call: &Call, found: &Found) -> Result<()> {
+        let texts: Vec<_> = [&self.result, &self.outputs].into_iter().flatten().map(Json::to_text).collect();
+        let body = format!("A result that arrived after its lease had ended:\n\n{}", texts.join("\n\n"));
+        NewComment::new(&body).save_once(call, found.row).await
     }
 }

@@ -48,7 +48,7 @@ const OUTCOME: &str = formatcp!(
        iif(l.outcome = 'failed', e.data ->> 'attempts', NULL) AS attempts, iif(l.outcome = 'failed', t.max_retries, NULL) AS maxRetries,
        iif(l.outcome = 'completed', NULL, e.data ->> 'notBefore') AS notBefore,
        iif(l.outcome = 'released', nullif(e.data ->> 'hold', 'held'), NULL) AS holdReason,
-       t.id AS row, t.status AS now, l.outcome AS ending, l.purpose = 'review' AS reviewing
+       t.id AS row, t.status AS now, l.outcome AS ending, l.purpose = 'review' AS reviewing, changes() AS wrote
      FROM leases l CROSS JOIN tasks t ON t.id = l.task
      LEFT JOIN events e ON e.id = (SELECT id FROM events WHERE task = l.task AND lease = l.id AND l.outcome IS NOT NULL
                                    ORDER BY id DESC LIMIT 1)
@@ -64,6 +64,8 @@ pub(super) struct Found {
     now: Status,
     pub ending: Option<Ending>,
     pub reviewing: bool,
+    /// Whether the statement just before changed a row.
+    pub wrote: bool,
 }
 
 #[derive(Serialize, JsonSchema)]

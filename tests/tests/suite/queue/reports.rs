@@ -112,3 +112,21 @@ async fn the_holders_actor_can_also_finish_by_transition_update_or_verdict() {
     }
     assert_eq!(project.ok("get_lease_stats", json!({})).await["activeLeases"], 0);
 }
+
+#[tokio::test]
+async fn a_repeated_completion_with_another_result_is_kept_as_a_comment() {
+    let project = Project::new().await;
+    let task = project.add("Schema").await;
+    let lease = project.claim().await["leaseId"].take();
+    let complete =
+        async |result| project.ok("complete_task", json!({ "leaseId": lease, "result": result })).await;
+    let first = complete("v1").await;
+    assert_eq!(complete("v1").await, first);
+    for _ in 0..2 {
+        assert_says(&complete("v1, corrected").await["note"], "kept as a comment");
+    }
+
+    let stored = project.ok("get_task", json!({ "taskId": task, "include": "comments" })).await;
+    assert_eq!((&stored["task"]["result"], items(&stored["comments"]).len()), (&json!("v1"), 1));
+    assert_says(&stored["comments"], "v1, corrected");
+}
