@@ -22,6 +22,9 @@ pub struct Health {
     dead_ends: Vec<String>,
     /// States that no path from the initial state leads to.
     unreachable: Vec<String>,
+    /// States whose names suggest another kind than they have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    doubts: Vec<String>,
 }
 
 impl Operation for CheckWorkflow {
@@ -43,6 +46,7 @@ impl Operation for CheckWorkflow {
             orphans,
             dead_ends,
             unreachable,
+            doubts: workflow.doubts(),
         })
     }
 }
@@ -66,6 +70,17 @@ impl Workflow {
         let can_end =
             |state: &str| self.reachable(state).into_iter().map(|to| self.kind(to)).any(Kind::has_ended);
         self.states.iter().filter(|state| !can_end(state)).cloned().collect()
+    }
+
+    pub(super) fn doubts(&self) -> Vec<String> {
+        let doubt = |(state, kind): (&String, &Kind)| {
+            let meant = Kind::suggested_by(state).filter(|meant| meant != kind)?;
+            Some(format!(
+                "{state} is of the kind {kind}. If {meant} was meant, say so in kinds, and check the states before it: \
+                 agents claim from queued ones, into the running one that follows."
+            ))
+        };
+        self.kinds.iter().filter_map(doubt).collect()
     }
 
     fn unreachable(&self) -> Vec<String> {

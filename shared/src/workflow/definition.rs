@@ -152,7 +152,7 @@ impl Workflow {
             } else if *state == self.initial_state {
                 Some(Kind::Queued)
             } else {
-                state.eq_ignore_ascii_case("review").then_some(Kind::Review)
+                Kind::suggested_by(state).filter(|kind| *kind == Kind::Review)
             }
         };
         let mut kinds: BTreeMap<_, _> =
@@ -187,6 +187,17 @@ impl Workflow {
         match [Kind::Queued, Kind::Completed].into_iter().find(|kind| self.first(*kind).is_none()) {
             Some(kind) => Err(format!("it needs a state of the kind {kind}; see terminal_states and kinds")),
             None => Ok(()),
+        }
+    }
+}
+
+impl Kind {
+    /// What people mean by a column of this name.
+    pub(super) fn suggested_by(state: &str) -> Option<Self> {
+        match state.to_lowercase().replace([' ', '_', '-'], "").as_str() {
+            "review" | "inreview" | "codereview" | "needsreview" => Some(Self::Review),
+            "inprogress" | "doing" => Some(Self::Running),
+            _ => None,
         }
     }
 }

@@ -99,6 +99,13 @@ impl Workflow {
         running.filter(|_| self.kind(from) == Kind::Queued).unwrap_or(from)
     }
 
+    /// The queued column of the same stage: `state` itself, or the first whose claims lead to it.
+    pub fn queue_of(&self, state: &str) -> Option<&str> {
+        let mut queues =
+            self.states.iter().map(String::as_str).filter(|queue| self.kind(queue) == Kind::Queued);
+        queues.find(|queue| *queue == state || self.claim_target(queue) == state)
+    }
+
     /// Where finishing the work in `from` takes a card: along `transition`, or else the one way onward.
     pub fn completion(&self, from: &str, transition: Option<&str>, needs_review: bool) -> Option<&str> {
         let target = match transition {

@@ -27,6 +27,9 @@ pub struct WorkflowSet {
     /// States from which no terminal state can be reached.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     dead_ends: Vec<String>,
+    /// States whose names suggest another kind than they have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    doubts: Vec<String>,
 }
 
 /// The tasks in `:unsettled` states, whose new column is of another kind or does not exist.
@@ -104,7 +107,11 @@ impl Operation for SetWorkflow {
         changes.alongside(new.workflow.compile(&new.uuid));
         changes.alongside(RENAME.map(|text| params.with_sql(text)));
         changes.commit(call).await?;
-        Ok(WorkflowSet { dead_ends: new.workflow.dead_ends(), workflow: new.workflow })
+        Ok(WorkflowSet {
+            dead_ends: new.workflow.dead_ends(),
+            doubts: new.workflow.doubts(),
+            workflow: new.workflow,
+        })
     }
 }
 

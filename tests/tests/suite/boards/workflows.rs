@@ -174,3 +174,36 @@ async fn a_task_deleted_under_an_old_workflow_is_restored_into_the_new_one() {
     project.ok("restore_task", json!({ "taskId": task })).await;
     assert_eq!(project.finish(&task).await["state"], "shipped");
 }
+
+#[tokio::test]
+async fn a_kanban_board_is_told_which_kinds_to_give() {
+    let steps = [
+        ("Backlog", "pick", "Ready"),
+        ("Ready", "start", "In Progress"),
+        ("In Progress", "submit", "In Review"),
+        ("In Review", "accept", "Done"),
+    ];
+    let (project, kanban) = (Project::new().await, workflow(&steps, &["Done"]));
+    let set = project.ok("set_workflow", json!({ "workflow": kanban })).await;
+    assert_eq!(set["workflow"]["kinds"]["In Review"], "review");
+    assert_says(&set["doubts"], "In Progress is of the kind waiting");
+    assert_eq!(project.ok("check_workflow", json!({})).await["doubts"], set["doubts"]);
+
+    let kinds = json!({ "kinds": { "Backlog": "waiting", "Ready": "queued", "In Progress": "running" } });
+    let set = project.ok("set_workflow", json!({ "workflow": with(&kanban, kinds) })).await;
+    assert_has(&set, json!({ "doubts": null }));
+    let task = project.add("Card").await;
+    project.transition(&task, "pick").await;
+    assert_eq!(project.complete(&project.claim().await).await["state"], "In Review");
+}
+
+#[tokio::test]
+async fn a_restored_task_whose_review_has_no_column_says_so() {
+    let project = Project::new().await;
+    let task = project.add(json!({ "title": "Checked", "review": "human" })).await;
+    project.ok("delete_task", json!({ "taskId": task })).await;
+    project.ok("set_workflow", json!({ "workflow": simple() })).await;
+    project.ok("restore_task", json!({ "taskId": task })).await;
+    let report = json!({ "leaseId": project.claim().await["leaseId"] });
+    assert_says(&project.err("complete_task", report).await, "needs a state of the kind review");
+}
