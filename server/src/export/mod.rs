@@ -54,6 +54,15 @@ pub async fn run(options: Options) -> Result<()> {
     let Some(path) = &options.output else {
         return options.write(&client, &mut std::io::stdout()).await;
     };
+    if path
+        .extension()
+        .is_some_and(|given| ["xlsx", "xls", "ods"].iter().any(|it| given.eq_ignore_ascii_case(it)))
+    {
+        return Err(Error::invalid(
+            "Taskyard writes no workbooks. Name a .csv file, which spreadsheets open.",
+        )
+        .into());
+    }
     let cannot_write = || format!("Cannot write {}", path.display());
     if path.exists() && !path.is_file() {
         return options.write(&client, &mut File::create(path).with_context(cannot_write)?).await;

@@ -1,6 +1,6 @@
 //! What an import did, and what it could not carry over.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
@@ -23,7 +23,12 @@ pub struct Report {
 
 /// For each remark, how often it applies and to which tasks first.
 #[derive(Default, Serialize)]
-pub struct Notes(BTreeMap<String, Cases>);
+#[serde(transparent)]
+pub struct Notes {
+    remarks: BTreeMap<String, Cases>,
+    #[serde(skip)]
+    names: HashMap<String, String>,
+}
 
 #[derive(Default, Serialize)]
 struct Cases {
@@ -32,11 +37,16 @@ struct Cases {
 }
 
 impl Notes {
+    /// For a key that the file itself does not show.
+    pub fn call_it(&mut self, key: &str, name: String) {
+        self.names.insert(key.to_owned(), name);
+    }
+
     pub fn add(&mut self, remark: impl Into<String>, key: &str) {
-        let cases = self.0.entry(remark.into()).or_default();
+        let cases = self.remarks.entry(remark.into()).or_default();
         cases.count += 1;
         if cases.examples.len() < EXAMPLES {
-            cases.examples.push(key.to_owned());
+            cases.examples.push(self.names.get(key).map_or(key, String::as_str).to_owned());
         }
     }
 }
@@ -51,8 +61,8 @@ impl Report {
             format!("Already there, and left as they are: {present}. If they only share an id or a title with those, give --source NAME.")
         }));
         lines.push(format!("In the file: subtasks {subtasks}, links {links}, comments {comments}."));
-        lines.extend((!notes.0.is_empty()).then(|| "Not carried over as it was:".to_owned()));
-        for (remark, Cases { count, examples }) in &notes.0 {
+        lines.extend((!notes.remarks.is_empty()).then(|| "Not carried over as it was:".to_owned()));
+        for (remark, Cases { count, examples }) in &notes.remarks {
             let more = if *count > examples.len() {
                 format!(" and {} more", count - examples.len())
             } else {

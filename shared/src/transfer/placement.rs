@@ -65,6 +65,7 @@ impl Placed<'_> {
     fn choose_column(&mut self, workflow: &Workflow) {
         let record = &mut self.record;
         let named = record.state.as_deref().and_then(|state| workflow.state(state).ok());
+        let queue = named.and_then(|state| workflow.queue_of(state)).unwrap_or(workflow.home());
         let named = named.filter(|state| record.kind.is_none_or(|kind| kind == workflow.kind(state)));
         let kind = record.kind.or(named.map(|state| workflow.kind(state)));
         let lease_fits = record.live_lease().is_some_and(|lease| {
@@ -78,9 +79,9 @@ impl Placed<'_> {
             (Some(Kind::Running), _) if !lease_fits => {
                 self.notes.push("In progress, with no lease to carry over, so queued again.".to_owned());
                 (record.worker, record.agent_name) = (None, None);
-                Some(workflow.home())
+                Some(queue)
             }
-            (Some(Kind::Queued), _) => named.or(Some(workflow.home())),
+            (Some(Kind::Queued), _) => named.or(Some(queue)),
             (Some(Kind::Waiting), _) => named,
             (Some(kind), _) => named.or(workflow.first(kind)).or_else(|| {
                 self.notes.push(format!("The workflow has no {kind} column, so put on hold."));
@@ -97,7 +98,7 @@ impl Placed<'_> {
         if column.is_none() || record.hold == Some(Hold::Importing) {
             record.hold = Some(Hold::Held);
         }
-        let column = column.unwrap_or(workflow.home());
+        let column = column.unwrap_or(queue);
         (record.state, record.kind) = (Some(column.to_owned()), Some(workflow.kind(column)));
         record.failed &= record.kind == Some(Kind::Queued);
     }

@@ -7,7 +7,7 @@ mod editing;
 mod model;
 mod moving;
 mod notifications;
-mod pipelines;
+pub mod pipelines;
 mod recount;
 mod resources;
 mod search;

@@ -3,7 +3,7 @@
 use super::workflows::workflow;
 use crate::queue::steps::*;
 
-async fn pipeline() -> Project {
+pub async fn pipeline() -> Project {
     let steps = [
         ("to_code", "code", "coding"),
         ("coding", "hand_over", "to_test"),

@@ -22,6 +22,8 @@ async fn filters_and_fields_give_a_line_for_each_task_of_every_page() {
     assert!(
         export(&project, &["--fields", "colour"]).await.unwrap_err().contains("\"colour\" is not one of")
     );
+    let workbook = scratch_dir().path().join("all.xlsx");
+    assert!(export(&project, &["--output", workbook.to_str().unwrap()]).await.unwrap_err().contains(".csv"));
 }
 
 #[tokio::test]

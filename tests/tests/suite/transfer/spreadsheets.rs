@@ -166,3 +166,35 @@ async fn each_row_fills_a_template() {
     assert_eq!(tasks(&project).await[1]["instructions"], "Check that /b answers 404.");
     assert_eq!(noted(&report, "duplicates").as_array().unwrap().len(), 1);
 }
+
+#[tokio::test]
+async fn a_checklist_keeps_its_ticks_and_numbered_links() {
+    let expected = ["1 Base: completed medium", "2 Wall: queued medium, after 1"];
+    for text in [
+        "#;Title;Done;Depends on\n1;Base;TRUE;\n2;Wall;FALSE;1\n",
+        "Task,Completed,Blocked By (Dependencies)\nBase,Yes,\nWall,No,Base\n",
+        "Task,Done,Depends on\nBase,x,\nWall,,Base\n",
+    ] {
+        let project = Project::new().await;
+        import_text(&project, text, &[]).await.unwrap();
+        assert_eq!(outline(&project).await, expected, "{text}");
+    }
+}
+
+#[tokio::test]
+async fn a_remark_on_a_row_with_no_id_gives_its_number() {
+    let report =
+        import_text(&Project::new().await, "Title,Assignee\nBase,\nWall,Nobody\n", &[]).await.unwrap();
+    assert_eq!(noted(&report, "no actor"), json!(["row 3"]));
+}
+
+#[tokio::test]
+async fn a_row_keeps_its_stage_of_a_pipeline() {
+    let project = crate::boards::pipelines::pipeline().await;
+    let text = "title,status,state\nA,queued,to_test\nB,running,testing\nC,waiting,to_test\nD,testing,\nE,queued,Ohio\n";
+    import_text(&project, text, &[]).await.unwrap();
+    let places: Value =
+        tasks(&project).await.iter().map(|task| json!([task["state"], task["status"]])).collect();
+    let (to_test, held) = (json!(["to_test", "queued"]), json!(["to_test", "waiting"]));
+    assert_eq!(places, json!([to_test, to_test, held, to_test, ["to_code", "queued"]]));
+}

@@ -28,7 +28,7 @@ pub enum Field {
 
 /// Each field's names, as [`plain`] spells them, the most telling first.
 const NAMES: [(Field, &[&str]); 18] = [
-    (Field::Id, &["issuekey", "id", "taskid", "key", "ref", "issueid", "identifier"]),
+    (Field::Id, &["issuekey", "id", "taskid", "key", "ref", "issueid", "identifier", "#"]),
     (Field::Title, &["title", "summary", "taskname", "tasktitle", "task", "name", "subject"]),
     (
         Field::Instructions,
@@ -41,14 +41,17 @@ const NAMES: [(Field, &[&str]); 18] = [
     (Field::Assignee, &["assignee", "assignedto", "owner"]),
     (Field::Batch, &["batchid", "batch", "milestone"]),
     (Field::Parent, &["parentkey", "parentid", "parent", "parentissue", "parenttask"]),
-    (Field::DependsOn, &["dependson", "dependencies", "blockedby", "inwardissuelinkblocks"]),
-    (Field::Blocks, &["blocks", "blocking", "outwardissuelinkblocks"]),
+    (
+        Field::DependsOn,
+        &["dependson", "dependencies", "blockedby", "blockedbydependencies", "inwardissuelinkblocks"],
+    ),
+    (Field::Blocks, &["blocks", "blocking", "blockingdependencies", "outwardissuelinkblocks"]),
     (Field::Comment, &["comment", "comments"]),
     (Field::Result, &["result"]),
     (Field::Due, &["dueat", "duedate", "due", "deadline"]),
     (Field::Created, &["createdat", "created", "createddate"]),
     (Field::Updated, &["updatedat", "updated", "updateddate"]),
-    (Field::Completed, &["completedat", "resolved", "completeddate", "completed"]),
+    (Field::Completed, &["completedat", "resolved", "completeddate", "completed", "done"]),
 ];
 
 impl Field {
@@ -77,9 +80,9 @@ pub fn columns<'a>(header: impl Iterator<Item = &'a str>, task_type: Option<&Tas
         let variables = task_type.iter().flat_map(|task_type| &task_type.variables);
         let exact = variables.clone().find(|variable| *variable == name.trim());
         let variable = exact.or(variables.clone().find(|variable| plain(variable) == word)).cloned();
-        let known = NAMES
-            .iter()
-            .find_map(|(field, names)| Some((*field, names.iter().position(|name| *name == word)?)));
+        let known = NAMES.iter().find_map(|(field, names)| {
+            Some((*field, names.iter().position(|known| *known == word || *known == name.trim())?))
+        });
         // A variable named `status` or `id` is about the work's subject, not about the task.
         let known =
             known.filter(|(field, _)| variable.is_none() || *field == Field::Title && word == "title");

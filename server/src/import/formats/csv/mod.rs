@@ -59,6 +59,7 @@ pub fn read(text: &str, options: &CsvOptions, task_type: Option<&TaskType>) -> R
         let mut task = row.task(&conventions, &mut source, &mut faults);
         if task.key.is_empty() {
             task.key = content_key(&task, &mut repeats);
+            source.notes.call_it(&task.key, row.place.to_string());
         }
         source.tasks.push(task);
     }

@@ -5,7 +5,7 @@ use csv::StringRecord;
 use serde_json::{Map, Value};
 use taskyard_core::db::Json;
 use taskyard_core::task_types::TaskType;
-use taskyard_core::tasks::Priority;
+use taskyard_core::tasks::{Priority, Status};
 use taskyard_core::transfer::{CommentRecord, TaskRecord};
 use taskyard_core::workflow::Kind;
 
@@ -62,6 +62,7 @@ impl<'a> Row<'a> {
         let Conventions { task_type, date_order, scale } = conventions;
         let text = |field| self.cell(field).map(str::to_owned);
         let priority = self.priority(scale, source, faults);
+        let tick = self.cell(Field::Completed).and_then(tick);
         let mut date = |field| self.parse(field, faults, |cell| dates::parse(cell, *date_order));
         // A second column that could be the title, such as Summary beside Title, says more about the task.
         let texts = self.cells_of(Field::Title).skip(1).chain(self.cells_of(Field::Instructions));
@@ -79,14 +80,15 @@ impl<'a> Row<'a> {
             due_at: date(Field::Due),
             created_at: date(Field::Created),
             updated_at: date(Field::Updated),
-            completed_at: date(Field::Completed),
+            completed_at: if tick.is_some() { None } else { date(Field::Completed) },
             task_type: task_type.map(|task_type| task_type.name.clone()),
             variables: task_type.map(|_| self.variables()),
             ..TaskRecord::default()
         };
-        // Some sheets have no status, and tell only by this date what is done.
-        task.kind = task.completed_at.map(|_| Kind::Completed);
+        // Some sheets have no status, and tell only by a date or a tick what is done.
+        task.kind = tick.unwrap_or(task.completed_at.is_some()).then_some(Kind::Completed);
         set_status(&mut task, self.cell(Field::Status));
+        task.state = self.board_column().map(str::to_owned).or(task.state);
         if task_type.is_none() && task.title.is_none() && task.instructions.is_none() {
             faults.in_row(self.place, "it has neither a title nor a description.");
         }
@@ -95,6 +97,12 @@ impl<'a> Row<'a> {
             source.notes.add(remark, &self.place.to_string());
         }
         task
+    }
+
+    /// Taskyard's own rows give the board's column beside the status. What `blocked` means is settled later, by that word.
+    fn board_column(self) -> Option<&'a str> {
+        let mut cells = self.cells_of(Field::Status);
+        cells.next()?.parse().ok().filter(|status: &Status| *status != Status::Blocked).and(cells.next())
     }
 
     fn priority(self, scale: &Scale, source: &mut Source, faults: &mut Faults) -> Option<Priority> {
@@ -116,6 +124,9 @@ impl<'a> Row<'a> {
             None if is_typed && !name.is_empty() => None,
             None => Some(format!("The column {name:?} has no counterpart, so it is left out.")),
             Some(field) if field.takes_many() => None,
+            Some(Field::Status) if self.board_column() == Some(cell) => {
+                Some(format!("The column {name:?} counts only where it names a column of the workflow."))
+            }
             Some(field) => {
                 let (first, _) = self.filled(field).next().filter(|(_, taken)| *taken != cell)?;
                 Some(format!("The column {name:?} is left out where {:?} is filled.", first.name))
@@ -137,6 +148,14 @@ impl<'a> Row<'a> {
 
 pub fn list(cell: &str) -> Vec<String> {
     cell.split([',', ';', '\n']).filter_map(filled).collect()
+}
+
+fn tick(cell: &str) -> Option<bool> {
+    match cell.to_lowercase().as_str() {
+        "true" | "yes" | "y" | "x" | "1" | "done" | "✓" | "✔" | "✅" | "☑" => Some(true),
+        "false" | "no" | "n" | "0" | "-" | "☐" => Some(false),
+        _ => None,
+    }
 }
 
 /// Jira writes a comment as `time;author;text`.
