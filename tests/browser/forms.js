@@ -38,6 +38,12 @@ await withPage(async (page) => {
   }
 
   await page.goto("/inbox");
+  await page.getByLabel("Your answer").fill("It depends");
+  await page.evaluate(() => (globalThis.confirm = (question) => !(globalThis.asked = question)));
+  await page.getByRole("button", { name: "30 days" }).click();
+  assert.match(await page.evaluate(() => globalThis.asked), /What you typed/);
+  assert.equal(await page.locator("[aria-busy]").count(), 0, "it went on after a no");
+  await page.getByLabel("Your answer").clear();
   await submit("30 days");
   assert.equal((await task(8, ["questions"])).questions[0].answer, "30 days");
   const review = page.getByRole("article").filter({ hasText: "platform/6" });

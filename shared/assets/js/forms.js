@@ -2,12 +2,12 @@
 
 import { call, fill, messageOf } from "./api.js";
 import { all, on, toast } from "./dom.js";
-import { argumentsOf } from "./fields.js";
+import { argumentsOf, hasInput } from "./fields.js";
 import { refresh } from "./live.js";
 
 on("submit", "form[data-route]", async (form, event) => {
   event.preventDefault();
-  const question = form.dataset.confirm;
+  const question = form.dataset.confirm ?? aboutDraft(form);
   if (!(form instanceof HTMLFormElement) || form.ariaBusy || (question && !confirm(question))) return;
   form.ariaBusy = "true";
   form.querySelector(":scope > [role=alert]")?.remove();
@@ -18,6 +18,15 @@ on("submit", "form[data-route]", async (form, event) => {
   }
   form.ariaBusy = null;
 });
+
+/**
+ * Settling a request in one way, such as by an option or an approval, drops what was typed for another.
+ * @param {Element} form
+ */
+function aboutDraft(form) {
+  const forms = [...(form.closest(".request")?.querySelectorAll("form") ?? [])];
+  return forms.some((other) => other !== form && hasInput(other)) && "What you typed will not be sent. Go on?";
+}
 
 /**
  * @param {HTMLFormElement} form

@@ -2,7 +2,7 @@
 
 use axum::extract::{Path, Query};
 use maud::{Markup, html};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::filters::Filters;
 use super::{Frame, Paging, Shown, Visit, bulk};
@@ -42,7 +42,13 @@ pub(super) async fn everywhere(
 async fn listing(visit: &Visit, project: Option<&str>, filters: &Filters, paging: Paging) -> Result<Markup> {
     let mut arguments = paging.arguments(filters.arguments(project, &["times"], ROWS));
     arguments["order"] = json!("desc");
-    let list = visit.call.perform::<ListTasks>(arguments).await?;
+    let mut list = visit.call.perform::<ListTasks>(arguments.clone()).await?;
+    if let Some(named) = by_ref(&visit.call, arguments).await?
+        && list.tasks.iter().all(|task| task.id != named.id)
+    {
+        list.tasks.insert(0, named);
+        list.total += 1;
+    }
     Ok(html! {
         (filters.bar(visit.uri.path(), project.is_none()))
         .scroll tabindex="0" {
@@ -62,6 +68,16 @@ async fn listing(visit: &Visit, project: Option<&str>, filters: &Filters, paging
         }
         @if let Some(project) = project { (bulk::bar(&visit.call, project)) }
     })
+}
+
+/// People search for the refs that agents quote, which are no part of a task's text.
+async fn by_ref(call: &Call, mut arguments: Value) -> Result<Option<TaskView>> {
+    let query = arguments["query"].take();
+    if !arguments["cursor"].is_null() || !query.as_str().is_some_and(|text| text.contains('/')) {
+        return Ok(None);
+    }
+    arguments["taskIds"] = json!([query]);
+    Ok(call.perform::<ListTasks>(arguments).await?.tasks.pop())
 }
 
 fn row(call: &Call, task: &TaskView, pickable: bool) -> Markup {

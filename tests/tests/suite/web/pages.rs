@@ -2,7 +2,7 @@ use reqwest::{Method, Response};
 use taskyard_tests::*;
 
 use super::key_for;
-use crate::queue::steps::Steps;
+use crate::queue::steps::{Actor, Steps, unique};
 
 async fn get(client: &Client, path: &str) -> Response {
     client.request(Method::GET, path).send().await.unwrap()
@@ -109,4 +109,21 @@ async fn without_the_gui_sign_in_and_rest_remain() {
     }
     assert_eq!(http().get(server.url("/sign-in")).send().await.unwrap().status(), 200);
     assert_eq!(get(&admin, "/api/projects").await.status(), 200);
+}
+
+#[tokio::test]
+async fn a_search_for_a_ref_finds_its_task_and_those_that_mention_it() {
+    let project = Project::new().await;
+    let task = project.add("The original").await;
+    project.add(format!("Follows up {task}")).await;
+    let found = async |client: &Client, query: &str| {
+        let page = get(client, &format!("/search?query={query}")).await;
+        assert_eq!(page.status(), 200);
+        let html = page.text().await.unwrap();
+        ["The original", "Follows up"].map(|title| html.contains(title))
+    };
+    assert_eq!(found(&project, &task).await, [true, true]);
+    assert_eq!(found(&project, "and/or").await, [false, false]);
+    let stranger = json!({ "name": unique("stranger"), "projects": [Project::new().await.name] });
+    assert_eq!(found(&*Actor::new(&project.server.admin(), stranger).await, &task).await, [false, false]);
 }
