@@ -116,6 +116,8 @@ impl Notification {
         let deed = match (event.kind, from, &event.state) {
             (EventKind::AttemptFailed | EventKind::TaskFailed, ..) => format!("failed {subject}"),
             (EventKind::QuestionAsked, ..) => format!("asked a question on {subject}"),
+            (EventKind::TaskVerified, ..) => format!("gave a verdict on {subject}"),
+            (EventKind::TaskRejected, _, Some(to)) => format!("rejected {subject}, which is back in {to}"),
             (_, Some(from), Some(to)) if from != to => format!("moved {subject} from {from} to {to}"),
             (EventKind::CommentAdded, ..) => format!("commented on {subject}"),
             (kind, ..) => match kind.as_str().rsplit_once('_') {

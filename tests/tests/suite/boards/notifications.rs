@@ -110,3 +110,14 @@ async fn finding_no_news_costs_no_write_and_no_round_trip() {
     }
     assert_eq!(round_trips.iter().min(), Some(&1));
 }
+
+#[tokio::test]
+async fn a_rejection_is_called_one() {
+    let project = Project::with(json!({ "config": { "review": "peer" } })).await;
+    let (task, worker) = (project.add("Checked").await, project.agent("member").await);
+    worker.finish(&task).await;
+    project.ok("verify_task", json!({ "taskId": task, "issues": ["Untested"] })).await;
+    let news = news(&worker).await;
+    assert_says(&news, &format!("rejected {task}, which is back in backlog"));
+    assert_omits(&news, "verified");
+}
