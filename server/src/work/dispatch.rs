@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 use taskyard_core::Code;
 use tokio::sync::Mutex;
 use tokio::task::JoinSet;
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 
 use super::Runner;
 use super::breaker::Breaker;
@@ -18,6 +18,8 @@ use super::job::{self, Finished};
 const WAIT_SECONDS: u64 = 30;
 /// A draining runner must also notice that nothing is left, which ends no wait.
 const DRAIN_WAIT_SECONDS: u64 = 2;
+/// How long a stop waits for the answer to a claim.
+const ANSWER_TIME: Duration = Duration::from_secs(5);
 
 pub(super) struct Dispatcher {
     runner: Arc<Runner>,
@@ -40,7 +42,7 @@ impl Dispatcher {
         let (stop, answer_due) = (self.runner.stop.clone(), Mutex::new(()));
         let stopped = async {
             stop.cancelled().await;
-            answer_due.lock().await
+            timeout(ANSWER_TIME, answer_due.lock()).await
         };
         let outcome = tokio::select! {
             biased;
@@ -110,9 +112,7 @@ impl Dispatcher {
         self.runner.progress.idle(why);
         if !self.jobs.is_empty() {
             // A job can end the run, by emptying the queue or by failing to start, so it must cut this wait short.
-            if let Ok(ended) =
-                tokio::time::timeout(Duration::from_secs(DRAIN_WAIT_SECONDS), self.next_job_ends()).await
-            {
+            if let Ok(ended) = timeout(Duration::from_secs(DRAIN_WAIT_SECONDS), self.next_job_ends()).await {
                 ended?;
                 return Ok(Some(0));
             }

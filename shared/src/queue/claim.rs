@@ -80,8 +80,9 @@ pub(super) const WANTS_REVIEW: &str = "
     (w.want_state IS NOT NULL AND EXISTS (SELECT 1 FROM states WHERE project = w.project AND kind = 'review'
                                           AND lower(w.want_state) IN (lower(name), 'review')))";
 
-/// Whether a lease released its review with a delay that still lasts. It binds agents only, not a person's verdict.
-pub(super) const PUTS_REVIEW_OFF: &str = "leases.purpose = 'review' AND leases.not_before > :now";
+/// Whether a lease released the present review of `t` with a delay that still lasts. A person need not wait.
+pub(super) const PUTS_REVIEW_OFF: &str =
+    "leases.purpose = 'review' AND leases.not_before > :now AND leases.ended_at >= t.queued_at";
 
 /// The tasks `t` that `w` may review. Who may depends on each task's history, so reviews have no lanes.
 pub(super) const REVIEWS: &str = formatcp!(

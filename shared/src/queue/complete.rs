@@ -29,7 +29,7 @@ pub struct Completed {
     next: Option<Box<Brief>>,
     /// Why `next` got nothing.
     idle: Option<IdleReason>,
-    /// What became of a result that differs from the one that this lease gave first.
+    /// What became of a result that came with a repeat, and differs from the task's.
     note: Option<&'static str>,
 }
 
@@ -143,7 +143,7 @@ impl CompleteTask {
             return Ok(None);
         }
         self.keep_as_comment(call, found).await?;
-        Ok(Some("You had completed it already, and that result stands. This one is kept as a comment."))
+        Ok(Some("You had completed it already, so this result is only kept as a comment."))
     }
 
     async fn keep_as_comment(&self, call: &Call, found: &Found) -> Result<()> {

@@ -111,7 +111,7 @@ impl Wait {
                 "SELECT {PICK} IS NOT NULL AS ready, {NEXT_DUE} AS next_due FROM {} w",
                 Want::ROW
             ));
-            let look: Look = call.read([look]).await?[0].one()?;
+            let look: Look = call.read([look.bind(":now", call.now())]).await?[0].one()?;
             if look.ready {
                 return Ok(true);
             }

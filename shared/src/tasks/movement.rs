@@ -62,6 +62,9 @@ impl Task {
         if !starts || kind != EventKind::TaskTransitioned {
             self.log(NewEvent::new(kind).with("from", &self.state));
         }
+        if from == Kind::Review {
+            self.hold.take_if(|hold| *hold == Hold::Releases);
+        }
         self.rejections += u32::from(is_rejection);
         if starts {
             return self.start(call, project, target, Claimant::moving(call, agent));

@@ -32,6 +32,7 @@ impl Task {
             // Its reviewers gave up, not its worker, so the work stands.
             self.log(NewEvent::new(EventKind::TaskRetried).with("from", &self.state));
             self.lift_hold();
+            self.queued_at = call.now().millis();
             return Ok(());
         }
         if matches!(self.kind, Kind::Running | Kind::Review)

@@ -182,6 +182,8 @@ async fn reviews_that_give_no_verdict_take_turns_and_then_wait_for_a_person() {
     assert_eq!(project.listed(json!({ "status": "parked" })).await, tasks);
     assert_eq!(claim_review(&project).await.unwrap_err()["details"]["waiting"], 2);
 
+    project.ok("verify_task", json!({ "taskId": tasks[0], "issues": ["Untested"] })).await;
+    assert_eq!(project.status(&tasks[0]).await, "queued");
     project.ok("retry_task", json!({ "taskId": tasks[1] })).await;
     assert_has(&project.task(&tasks[1]).await, json!({ "status": "review", "attempts": 1 }));
     assert_eq!(project.fail(&claim_review(&project).await.unwrap()).await["status"], "review");
@@ -199,5 +201,12 @@ async fn a_review_that_is_put_off_is_offered_again_when_its_time_comes() {
     let idle = claim_review(&project).await.unwrap_err();
     assert_eq!(text(&idle["details"]["nextTaskAt"]), text(&released["task"]["notBefore"]));
     server.advance(minutes(10));
+    let lease = claim_review(&project).await.unwrap()["leaseId"].take();
+
+    // The delay does not reach the next version of the work.
+    project.ok("release_task", json!({ "leaseId": lease, "delaySeconds": 600 })).await;
+    server.advance(minutes(1));
+    project.ok("verify_task", json!({ "taskId": task, "issues": ["Untested"] })).await;
+    project.finish(&task).await;
     assert_eq!(ref_of(&claim_review(&project).await.unwrap()), task);
 }

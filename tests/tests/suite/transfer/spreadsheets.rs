@@ -173,7 +173,7 @@ async fn a_checklist_keeps_its_ticks_and_numbered_links() {
     for text in [
         "#;Title;Done;Depends on\n1;Base;TRUE;\n2;Wall;FALSE;1\n",
         "Task,Completed,Blocked By (Dependencies)\nBase,Yes,\nWall,No,Base\n",
-        "Task,Done,Depends on\nBase,x,\nWall,,Base\n",
+        "Task,% Done,Done,Depends on\nBase,100,x,\nWall,1,,Base\n",
     ] {
         let project = Project::new().await;
         import_text(&project, text, &[]).await.unwrap();
@@ -191,10 +191,13 @@ async fn a_remark_on_a_row_with_no_id_gives_its_number() {
 #[tokio::test]
 async fn a_row_keeps_its_stage_of_a_pipeline() {
     let project = crate::boards::pipelines::pipeline().await;
-    let text = "title,status,state\nA,queued,to_test\nB,running,testing\nC,waiting,to_test\nD,testing,\nE,queued,Ohio\n";
+    let text = "title,status,state\nA,queued,to_test\nB,running,testing\nC,waiting,to_test\nD,testing,\nE,queued,Ohio\nF,deleted,to_code\n";
     import_text(&project, text, &[]).await.unwrap();
     let places: Value =
         tasks(&project).await.iter().map(|task| json!([task["state"], task["status"]])).collect();
     let (to_test, held) = (json!(["to_test", "queued"]), json!(["to_test", "waiting"]));
-    assert_eq!(places, json!([to_test, to_test, held, to_test, ["to_code", "queued"]]));
+    assert_eq!(
+        places,
+        json!([to_test, to_test, held, to_test, ["to_code", "queued"], ["to_code", "waiting"]])
+    );
 }

@@ -49,7 +49,8 @@ async fn the_official_library_verifies_deliveries_of_a_tasks_life() {
 
 #[tokio::test]
 async fn a_claim_that_is_answered_over_a_stream_is_delivered_with_no_further_call() {
-    let (server, mut receiver) = (Server::start(PRIVATE_ALLOWED), Receiver::start().await);
+    let server = Server::start(&[PRIVATE_ALLOWED[0], ("TASKYARD_TEST_CRON", "off")]);
+    let mut receiver = Receiver::start().await;
     let project = server.project().await;
     receiver.subscribe(&project, json!({ "events": ["task_claimed"] })).await;
     let task = project.add("Waited for").await;

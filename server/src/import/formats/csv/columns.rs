@@ -86,6 +86,8 @@ pub fn columns<'a>(header: impl Iterator<Item = &'a str>, task_type: Option<&Tas
         // A variable named `status` or `id` is about the work's subject, not about the task.
         let known =
             known.filter(|(field, _)| variable.is_none() || *field == Field::Title && word == "title");
+        // `% Done` is no tick.
+        let known = known.filter(|_| !name.contains('%'));
         let column =
             Column { index, name: name.trim().to_owned(), field: known.map(|(field, _)| field), variable };
         (known.map_or(usize::MAX, |(_, rank)| rank), column)

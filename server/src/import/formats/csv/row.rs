@@ -99,10 +99,15 @@ impl<'a> Row<'a> {
         task
     }
 
-    /// Taskyard's own rows give the board's column beside the status. What `blocked` means is settled later, by that word.
+    /// Taskyard's own rows give the board's column beside the status. Two statuses say more than their column.
     fn board_column(self) -> Option<&'a str> {
         let mut cells = self.cells_of(Field::Status);
-        cells.next()?.parse().ok().filter(|status: &Status| *status != Status::Blocked).and(cells.next())
+        cells
+            .next()?
+            .parse()
+            .ok()
+            .filter(|status: &Status| !matches!(status, Status::Blocked | Status::Deleted))
+            .and(cells.next())
     }
 
     fn priority(self, scale: &Scale, source: &mut Source, faults: &mut Faults) -> Option<Priority> {
@@ -153,7 +158,7 @@ pub fn list(cell: &str) -> Vec<String> {
 fn tick(cell: &str) -> Option<bool> {
     match cell.to_lowercase().as_str() {
         "true" | "yes" | "y" | "x" | "1" | "done" | "✓" | "✔" | "✅" | "☑" => Some(true),
-        "false" | "no" | "n" | "0" | "-" | "☐" => Some(false),
+        "false" | "no" | "n" | "0" | "n/a" | "-" | "☐" => Some(false),
         _ => None,
     }
 }
