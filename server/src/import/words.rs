@@ -31,14 +31,13 @@ pub fn set_status(task: &mut TaskRecord, status: Option<&str>) {
         | "reopened"
         | "selectedfordevelopment"
         | "failed" => Some(Kind::Queued),
-        "inprogress" | "running" | "doing" | "started" | "active" | "wip" | "hooked" => Some(Kind::Running),
-        "review" | "inreview" | "codereview" | "needsreview" => Some(Kind::Review),
+        "running" | "started" | "active" | "wip" | "hooked" => Some(Kind::Running),
         "done" | "completed" | "complete" | "closed" | "resolved" | "finished" => Some(Kind::Completed),
         "cancelled" | "canceled" | "wontdo" | "wontfix" | "duplicate" | "archived" => Some(Kind::Cancelled),
         "blocked" | "deferred" | "waiting" | "onhold" | "paused" | "draft" | "triage" | "pinned" => {
             Some(Kind::Waiting)
         }
-        _ => None,
+        other => Kind::suggested_by(other),
     };
 }
 

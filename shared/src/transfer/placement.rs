@@ -81,7 +81,7 @@ impl Placed<'_> {
                 (record.worker, record.agent_name) = (None, None);
                 Some(queue)
             }
-            (Some(Kind::Queued), _) => named.or(Some(queue)),
+            (Some(Kind::Queued), _) => Some(queue),
             (Some(Kind::Waiting), _) => named,
             (Some(kind), _) => named.or(workflow.first(kind)).or_else(|| {
                 self.notes.push(format!("The workflow has no {kind} column, so put on hold."));

@@ -193,7 +193,7 @@ impl Workflow {
 
 impl Kind {
     /// What people mean by a column of this name.
-    pub(super) fn suggested_by(state: &str) -> Option<Self> {
+    pub fn suggested_by(state: &str) -> Option<Self> {
         match state.to_lowercase().replace([' ', '_', '-'], "").as_str() {
             "review" | "inreview" | "codereview" | "needsreview" => Some(Self::Review),
             "inprogress" | "doing" => Some(Self::Running),
